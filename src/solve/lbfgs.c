@@ -48,7 +48,8 @@ static sp_sum_job learn(sp_walker *walker, const double *gram, int rows) {
     if (!(history->s_y[new][new] > 0))
         history->count = 0;
     return (sp_sum_job){.out = field_y(walker, new),
-                        .in = {field_y(walker, new), sp_walker_extra(walker), of_axis ? sp_walker_axis(walker) : NULL},
+                        .in = {of_start ? field_y(walker, new) : NULL, sp_walker_extra(walker),
+                               of_axis ? sp_walker_axis(walker) : NULL},
                         .weight = {of_start, of_change, of_axis}};
 }
 
