@@ -31,8 +31,8 @@ SPINPASS_API spinpass_job *spinpass_job_new(void);
 SPINPASS_API void spinpass_job_free(spinpass_job *job);
 
 // The options are the program's flags: "set" (which accumulates), "output", "force" and "resume" ("true" or "false"),
-// "checkpoint", "backend", "precision", "threads", "state", "field" and "format". A command ignores those that it has
-// no use for.
+// "checkpoint", "backend", "precision", "threads", "state", "field", "format", "count", "seed", "temperature",
+// "multiplicity", "method" and "error". A command ignores those that it has no use for.
 SPINPASS_API spinpass_status spinpass_job_option(spinpass_job *job, const char *name, const char *value);
 
 // Why the last option or command did not return SPINPASS_OK; "" if it did.
@@ -60,7 +60,12 @@ SPINPASS_API spinpass_status spinpass_run(spinpass_job *job, const char *config)
 SPINPASS_API spinpass_status spinpass_check(spinpass_job *job, const char *config);
 SPINPASS_API spinpass_status spinpass_energy(spinpass_job *job, const char *config);
 SPINPASS_API spinpass_status spinpass_relax(spinpass_job *job, const char *config);
+SPINPASS_API spinpass_status spinpass_modes(spinpass_job *job, const char *config);
+SPINPASS_API spinpass_status spinpass_search(spinpass_job *job, const char *config);
 SPINPASS_API spinpass_status spinpass_bench(spinpass_job *job, const char *config);
+
+// Adds rate.json to the result folder of a run.
+SPINPASS_API spinpass_status spinpass_rate(spinpass_job *job, const char *folder);
 
 // Adds files for other programs to the result folder of a run.
 SPINPASS_API spinpass_status spinpass_export(spinpass_job *job, const char *folder);

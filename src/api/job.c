@@ -1,13 +1,14 @@
 // A job's life, options and callbacks.
 #include "api/job.h"
 
+#include "config/options.h"
 #include "io/file.h"
 
 #include <locale.h>
 #include <math.h>
 #include <string.h>
 
-enum { MAX_THREADS = 1024 };
+enum { MAX_THREADS = 1024, MAX_COUNT = 100000, MAX_SEED = 1000000000 };
 
 const char *spinpass_version(void) {
     return SPINPASS_VERSION;
@@ -16,7 +17,7 @@ const char *spinpass_version(void) {
 spinpass_job *spinpass_job_new(void) {
     spinpass_job *job = calloc(1, sizeof *job);
     if (job)
-        job->checkpoint_interval_s = NAN;
+        *job = (spinpass_job){.checkpoint_interval_s = NAN, .multiplicity = 1, .statistical_error = 0.05};
     return job;
 }
 
@@ -63,26 +64,26 @@ static int choose(const char *name, const char *value, const char *choices, int 
     return otherwise;
 }
 
-static void set_threads(spinpass_job *job, const char *value) {
+static void set_whole(int *option, const char *name, const char *value, int least, int most, sp_error *error) {
     char *end;
-    const long threads = strtol(value, &end, 10);
-    if (*end || threads < 1 || threads > MAX_THREADS)
-        sp_error_set(&job->error, SPINPASS_BAD_INPUT, "--threads cannot be '%s'; use a whole number from 1 to %d",
-                     value, MAX_THREADS);
+    const long number = strtol(value, &end, 10);
+    if (*end || number < least || number > most)
+        sp_error_set(error, SPINPASS_BAD_INPUT, "--%s cannot be '%s'; use a whole number from %d to %d", name, value,
+                     least, most);
     else
-        job->solver.threads = (int)threads;
+        *option = (int)number;
 }
 
-static void set_checkpoint_interval(spinpass_job *job, const char *value) {
+static void set_real(double *option, const char *name, const char *value, sp_range range, const char *remedy,
+                     sp_error *error) {
     const locale_t c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
     char *end;
-    const double seconds = strtod_l(value, &end, c_locale);
+    const double number = strtod_l(value, &end, c_locale);
     freelocale(c_locale);
-    if (*end || !(seconds >= 0))
-        sp_error_set(&job->error, SPINPASS_BAD_INPUT,
-                     "--checkpoint cannot be '%s'; use a number of seconds, such as 600", value);
+    if (*end || !(number >= range.min && number <= range.max))
+        sp_error_set(error, SPINPASS_BAD_INPUT, "--%s cannot be '%s'; use %s", name, value, remedy);
     else
-        job->checkpoint_interval_s = seconds;
+        *option = number;
 }
 
 spinpass_status spinpass_job_option(spinpass_job *job, const char *name, const char *value) {
@@ -103,7 +104,8 @@ spinpass_status spinpass_job_option(spinpass_job *job, const char *name, const c
     else if (strcmp(name, "resume") == 0)
         job->resume = choose(name, value, "false|true", job->resume, error);
     else if (strcmp(name, "checkpoint") == 0)
-        set_checkpoint_interval(job, value);
+        set_real(&job->checkpoint_interval_s, name, value, (sp_range){0, INFINITY}, "a number of seconds, such as 600",
+                 error);
     else if (strcmp(name, "backend") == 0)
         job->solver.backend = choose(name, value, "auto|cuda|cpu", (int)job->solver.backend, error);
     else if (strcmp(name, "precision") == 0)
@@ -111,7 +113,22 @@ spinpass_status spinpass_job_option(spinpass_job *job, const char *name, const c
     else if (strcmp(name, "format") == 0)
         job->format = choose(name, value, "vtk|ovf", (int)job->format, error);
     else if (strcmp(name, "threads") == 0)
-        set_threads(job, value);
+        set_whole(&job->solver.threads, name, value, 1, MAX_THREADS, error);
+    else if (strcmp(name, "count") == 0)
+        set_whole(&job->count, name, value, 1, MAX_COUNT, error);
+    else if (strcmp(name, "seed") == 0)
+        set_whole(&job->seed, name, value, 0, MAX_SEED, error);
+    else if (strcmp(name, "temperature") == 0)
+        set_real(&job->temperature_K, name, value, (sp_range){1e-9, 1e9}, "a number of kelvin above 0, such as 300",
+                 error);
+    else if (strcmp(name, "multiplicity") == 0)
+        set_real(&job->multiplicity, name, value, (sp_range){1e-30, 1e30},
+                 "the number of equivalent saddles, such as 4", error);
+    else if (strcmp(name, "error") == 0)
+        set_real(&job->statistical_error, name, value, (sp_range){1e-4, 1}, "a fraction from 0.0001 to 1, such as 0.02",
+                 error);
+    else if (strcmp(name, "method") == 0)
+        job->method = choose(name, value, "auto|dense|stochastic", job->method, error);
     else
         sp_error_set(error, SPINPASS_BAD_INPUT, "there is no option '%s'", name);
     return error->status;

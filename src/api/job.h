@@ -25,7 +25,12 @@ struct spinpass_job {
     bool force, resume;
     sp_export_format format;
     double checkpoint_interval_s; // NAN unless given
-    sp_solver_options solver;     // without its callback
+    int count;                    // of modes or searches; 0 unless given
+    int seed;
+    double temperature_K; // 0 unless given
+    double multiplicity, statistical_error;
+    int method;               // an sp_determinant_method
+    sp_solver_options solver; // without its callback
 
     spinpass_message_callback on_message;
     spinpass_progress_callback on_progress;

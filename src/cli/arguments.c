@@ -27,10 +27,17 @@ static const flag flags[] = {
     {"--checkpoint", "", "SECONDS", "the time between checkpoints (default: a minute or more)", TAKES_CHECKPOINT, 0},
     {"--state", "", "FILE", "an OVF file to take in place of `initial`", TAKES_STATE, 0},
     {"--field", "", "FILE", "save the effective field, in tesla, as OVF", TAKES_FIELD, 0},
+    {"--count", "-n", "N", "the number of modes (default: 8)", TAKES_MODE_COUNT, 0},
+    {"--count", "-n", "N", "the number of searches; more find rarer saddles", TAKES_SEARCH_COUNT, 0},
+    {"--temperature", "", "KELVIN", "in place of the config's", TAKES_RATE, 0},
+    {"--multiplicity", "", "N", "the number of equivalent saddles (default: 1)", TAKES_RATE, 0},
+    {"--method", "", "auto|dense|stochastic", "for the determinants; auto is dense if they are small", TAKES_RATE, 0},
+    {"--error", "", "FRACTION", "the statistical error to aim for (default: 0.05)", TAKES_RATE, 0},
+    {"--seed", "", "N", "the same seed gives the same result (default: 0)", TAKES_SEED, 0},
     {"--set", "", "KEY=VALUE", "override the config, as in path.images=24; repeatable", TAKES_CONFIG, 0},
-    {"--backend", "", "auto|cuda|cpu", "auto takes a GPU if the problem repays its start-up", TAKES_CONFIG, 0},
-    {"--precision", "", "mixed|double", "mixed may iterate in single; results are always double", TAKES_CONFIG, 0},
-    {"--threads", "", "N", "CPU threads (default: all)", TAKES_CONFIG, 0},
+    {"--backend", "", "auto|cuda|cpu", "auto takes a GPU if the problem repays its start-up", TAKES_DEVICE, 0},
+    {"--precision", "", "mixed|double", "mixed may iterate in single; results are always double", TAKES_DEVICE, 0},
+    {"--threads", "", "N", "CPU threads (default: all)", TAKES_DEVICE, 0},
     {"--json", "", NULL, "print the result as JSON in place of the summary", 0, offsetof(cli_arguments, json)},
     {"--quiet", "-q", NULL, "show no progress", 0, offsetof(cli_arguments, quiet)},
     {"--help", "-h", NULL, "show this help", 0, offsetof(cli_arguments, help)},
@@ -46,7 +53,8 @@ static const cli_operand *operand_of(const cli_command *command) {
 
 // Without a command, the flags that most commands take.
 static bool applies(const flag *option, const cli_command *command) {
-    const unsigned takes = (command ? command->takes : 0) | (command && command->operand ? 0 : TAKES_CONFIG);
+    const unsigned takes =
+        (command ? command->takes : 0) | (command && command->operand ? 0 : TAKES_CONFIG | TAKES_DEVICE);
     return !option->only_for || (takes & option->only_for);
 }
 
@@ -75,7 +83,7 @@ void cli_help(FILE *stream, const cli_command *command) {
         snprintf(usage, sizeof usage, "%s%s%s %s", option->letter, *option->letter ? ", " : "", option->name,
                  option->value ? option->value : "");
         if (applies(option, command))
-            fprintf(stream, "  %-24s  %s\n", usage, option->help);
+            fprintf(stream, "  %-30s  %s\n", usage, option->help);
     }
     if (!command)
         fprintf(stream, "\n`spinpass COMMAND --help` describes a command and its own flags.\n");

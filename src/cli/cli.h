@@ -14,7 +14,12 @@ enum {
     TAKES_CHECKPOINT = 8,
     TAKES_CONFIG = 16,
     TAKES_FORMAT = 32,
-    TAKES_NEW_FILE = 64
+    TAKES_NEW_FILE = 64,
+    TAKES_MODE_COUNT = 128,
+    TAKES_SEARCH_COUNT = 256,
+    TAKES_SEED = 512,
+    TAKES_RATE = 1024,
+    TAKES_DEVICE = 2048,
 };
 
 // The one word after a command that is not a flag.
@@ -27,13 +32,14 @@ typedef struct {
     const char *name;
     const char *purpose;        // one line, for the list of commands
     const char *details;        // for the command's own help
-    const cli_operand *operand; // NULL for a config, which implies TAKES_CONFIG
+    const cli_operand *operand; // NULL for a config, which implies TAKES_CONFIG and TAKES_DEVICE
     unsigned takes;
     spinpass_status (*call)(spinpass_job *job, const char *operand);
     void (*summarise)(const spinpass_job *job); // to standard output
 } cli_command;
 
-extern const cli_command cli_run, cli_check, cli_energy, cli_relax, cli_bench, cli_export, cli_new;
+extern const cli_command cli_run, cli_check, cli_energy, cli_relax, cli_modes, cli_rate, cli_search, cli_bench,
+    cli_export, cli_new;
 
 // arguments.c
 
