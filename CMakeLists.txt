@@ -29,7 +29,7 @@ endif()
 
 find_package(OpenMP REQUIRED COMPONENTS C)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET gsl libconfig jansson libpng fftw3 fftw3f)
+pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET gsl libconfig jansson libpng fftw3 fftw3f lapacke)
 add_library(dependencies INTERFACE)
 target_link_libraries(dependencies INTERFACE PkgConfig::LIBRARIES fftw3_threads fftw3f_threads OpenMP::OpenMP_C m
                                              ${CMAKE_DL_LIBS})

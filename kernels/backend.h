@@ -86,6 +86,12 @@ typedef struct {
     double of_current, of_source, of_exchange, lift;
 } sp_sweep_job;
 
+// out = a v + b m x v, where a and b are the first two components of `factors` at each site.
+typedef struct {
+    void *out;
+    const void *m, *v, *factors;
+} sp_turn_job;
+
 // out, in the table's precision, from a field in the other.
 typedef struct {
     void *out;
@@ -107,6 +113,7 @@ typedef struct {
     void (*move)(sp_device *device, const sp_move_job *jobs, int count);
     void (*interpolate)(sp_device *device, const sp_interpolate_job *jobs, int count);
     void (*sweep)(sp_device *device, const sp_sweep_job *jobs, int count);
+    void (*turn)(sp_device *device, const sp_turn_job *jobs, int count);
     void (*convert)(sp_device *device, const sp_convert_job *jobs, int count);
     // results[job][j][i] = a_i . b_j, for i < a_fields and j < b_fields.
     void (*gram)(sp_device *device, const sp_gram_job *jobs, int count, int a_fields, int b_fields, double *results);

@@ -27,10 +27,15 @@ typedef struct {
     double moment; // J/T; 0 is vacuum, which has no links and no energy
     double Ku1, Ku2, u_axis[3];
     double Kc1, Kc2, c_axes[3][3];
+    double alpha, gamma; // the damping, NAN if it was not given, and the gyromagnetic ratio in rad/(s T)
     int64_t first_link;
     int32_t link_count;
     bool pinned;
 } sp_kind;
+
+static inline bool sp_kind_can_move(const sp_kind *kind) {
+    return kind->moment > 0 && !kind->pinned;
+}
 
 typedef enum { SP_XX, SP_YY, SP_ZZ, SP_XY, SP_XZ, SP_YZ, SP_TENSOR_COMPONENTS } sp_tensor_component;
 
@@ -70,3 +75,7 @@ typedef struct {
     double *field_map; // a host field in tesla that adds to the applied field; may be NULL
     sp_long_range long_range;
 } sp_hamiltonian;
+
+static inline bool sp_site_can_move(const sp_hamiltonian *h, int64_t site) {
+    return sp_kind_can_move(&h->kinds[h->kind_of[site]]);
+}

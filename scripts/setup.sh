@@ -40,6 +40,7 @@ install_build_tools() {
     need_library libjansson-dev jansson
     need_library libpng-dev libpng
     need_library libfftw3-dev fftw3 fftw3f
+    need_library liblapacke-dev lapacke
     install_missing
 }
 

@@ -29,6 +29,7 @@ static void check_all(test_rig *rig) {
     check_move(rig);
     check_sum(rig);
     check_sweep(rig);
+    check_turn(rig);
     check_convert(rig);
     check_gram(rig);
     check_combine(rig);

@@ -90,6 +90,7 @@ SITE_LOOP(sum, 1, 1)
 SITE_LOOP(move, 0, 0)
 SITE_LOOP(interpolate, 0, 0)
 SITE_LOOP(sweep, 0, 0)
+SITE_LOOP(turn, 0, 0)
 SITE_LOOP(convert, 0, 0)
 // NOLINTEND(readability-non-const-parameter)
 
@@ -127,6 +128,10 @@ static void sweep(sp_device *device, const sp_sweep_job *jobs, int count) {
     run_sweep(device, jobs, count, NULL);
 }
 
+static void turn(sp_device *device, const sp_turn_job *jobs, int count) {
+    run_turn(device, jobs, count, NULL);
+}
+
 static void convert(sp_device *device, const sp_convert_job *jobs, int count) {
     run_convert(device, jobs, count, NULL);
 }
@@ -138,6 +143,6 @@ static void close_variant(cpu_device *device) {
 }
 
 const cpu_variant CPU_NAME(sp_cpu) = {
-    {evaluate, hessian, tangent, sum, move, interpolate, sweep, convert, cpu_gram, cpu_combine},
+    {evaluate, hessian, tangent, sum, move, interpolate, sweep, turn, convert, cpu_gram, cpu_combine},
     close_variant,
 };

@@ -190,7 +190,7 @@ cuda_variant const &variant() {
     static const cuda_variant operations = {
         {evaluate, hessian, reducing<sp_tangent_job, tangent_site, sp_separation, 2>,
          reducing<sp_sum_job, sum_site, sp_norm, 1>, plain<sp_move_job, move_site>,
-         plain<sp_interpolate_job, interpolate_site>, plain<sp_sweep_job, sweep_site>,
+         plain<sp_interpolate_job, interpolate_site>, plain<sp_sweep_job, sweep_site>, plain<sp_turn_job, turn_site>,
          plain<sp_convert_job, convert_site>, gram, combine},
         close_variant,
     };

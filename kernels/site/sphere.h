@@ -65,6 +65,14 @@ SITE void sum_site(const site_table *table, const sp_sum_job *job, int64_t site,
     tally_max(totals, 0, squared * inverse_root * inverse_root);
 }
 
+SITE void turn_site(const site_table *table, const sp_turn_job *job, int64_t site, tally *totals) {
+    (void)totals;
+    const real *factors = (const real *)job->factors + site;
+    const vec v = vec_load(job->v, table->stride, site), sideways = cross(vec_load(job->m, table->stride, site), v);
+    vec_store(job->out, table->stride, site,
+              add_scaled(scale(load(factors), v), load(factors + table->stride), sideways));
+}
+
 SITE void convert_site(const site_table *table, const sp_convert_job *job, int64_t site, tally *totals) {
     (void)totals;
     for (int64_t i = site; i < 3 * table->stride; i += table->stride)

@@ -1,4 +1,4 @@
-// The commands other than `run`: each takes a config through the solvers to a report.
+// The simple commands: each takes a config through the solvers to a report.
 #include "api/task.h"
 
 #include <math.h>
@@ -6,8 +6,6 @@
 #include "io/ovf.h"
 #include "io/path_files.h"
 #include "io/report.h"
-
-#define STATE_FILE "state.ovf"
 
 static bool check(sp_task *task) {
     if (!sp_task_load(task, 0))
@@ -54,11 +52,12 @@ static bool energy(sp_task *task) {
 static bool relax(sp_task *task) {
     sp_relaxation relaxation;
     if (!sp_task_load(task, SP_NEED_INITIAL | SP_NEED_FREE_SITE) || !sp_task_name_folder(task) ||
-        !sp_task_claim_folder(task, (const char *[]){STATE_FILE, NULL}, false) || !sp_task_open_solver(task) ||
+        !sp_task_claim_folder(task, (const char *[]){SP_STATE_FILE, NULL}, false) || !sp_task_open_solver(task) ||
         !sp_solve_relax(task->solver, task->problem.initial.m, &relaxation, &task->error))
         return false;
     sp_report_relaxation(task->result.report, &relaxation, sp_task_seconds(task));
-    return sp_state_file_write(task->output.draft, STATE_FILE, &task->problem, task->problem.initial.m, &task->error);
+    return sp_state_file_write(task->output.draft, SP_STATE_FILE, &task->problem, task->problem.initial.m,
+                               &task->error);
 }
 
 static bool bench(sp_task *task) {

@@ -128,7 +128,7 @@ spinpass_status spinpass_job_option(spinpass_job *job, const char *name, const c
         set_real(&job->statistical_error, name, value, (sp_range){1e-4, 1}, "a fraction from 0.0001 to 1, such as 0.02",
                  error);
     else if (strcmp(name, "method") == 0)
-        job->method = choose(name, value, "auto|dense|stochastic", job->method, error);
+        job->method = choose(name, value, "auto|dense|stochastic", (int)job->method, error);
     else
         sp_error_set(error, SPINPASS_BAD_INPUT, "there is no option '%s'", name);
     return error->status;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "io/profile.h"
+#include "solve/rate.h"
 
 #include <jansson.h>
 
@@ -29,7 +30,7 @@ struct spinpass_job {
     int seed;
     double temperature_K; // 0 unless given
     double multiplicity, statistical_error;
-    int method;               // an sp_determinant_method
+    sp_determinant_method method;
     sp_solver_options solver; // without its callback
 
     spinpass_message_callback on_message;

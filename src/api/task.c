@@ -7,6 +7,7 @@
 #include <omp.h>
 #include <stdarg.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { RESULT_FORMAT = 1 };
 
@@ -83,6 +84,30 @@ bool sp_task_claim_folder(sp_task *task, const char *const *names, bool resuming
            sp_config_save(task->config, task->output.draft, &task->error) && save_positions(task);
 }
 
+static bool holds_a_path(const char *folder, sp_error *error) {
+    char *table = sp_format(error, "%s/" SP_PATH_TABLE, folder);
+    const bool found = table && access(table, F_OK) == 0;
+    free(table);
+    return found || sp_fail(error, SPINPASS_BAD_INPUT,
+                            "there is no %s/" SP_PATH_TABLE "; name the result folder of a `spinpass run`", folder);
+}
+
+// The run has already given the config's warnings.
+bool sp_task_extend_run(sp_task *task, const char *const *names, int overrides) {
+    const char *folder = task->config_path;
+    sp_error *error = &task->error;
+    if (!folder || !*folder)
+        return sp_fail(error, SPINPASS_BAD_INPUT, "no result folder was named");
+    task->result.folder = sp_format(error, "%s", folder);
+    if (!task->result.folder || !holds_a_path(folder, error) || !sp_output_extend(&task->output, folder, names, error))
+        return false;
+    char *path = sp_format(error, "%s/config.cfg", folder);
+    task->config = path ? sp_config_read(path, (const char *const *)task->job->overrides, overrides, error) : NULL;
+    uselocale(task->c_locale);
+    free(path);
+    return task->config && sp_problem_build(task->config, 0, &task->problem, &(sp_warnings){0}, error);
+}
+
 bool sp_task_open_solver(sp_task *task) {
     sp_solver_options options = task->job->solver;
     options.on_progress = tell_progress;
@@ -121,18 +146,22 @@ bool sp_task_open_path_solver(sp_task *task) {
     return sp_task_open_solver(task) && (strcmp(sp_solver_backend(task->solver), "cpu") != 0 || path_fits_host(task));
 }
 
-static bool finish(sp_task *task) {
+bool sp_task_complete_report(sp_task *task) {
     sp_result *result = &task->result;
-    if (result->json)
-        return true;
     sp_report_warnings(result->report, &task->warnings);
     char *json = json_dumps(result->report, JSON_INDENT(2));
     if (!json)
         return sp_fail(&task->error, SPINPASS_MACHINE_FAILED, "out of memory while writing the result");
     result->json = sp_format(&task->error, "%s\n", json);
     free(json);
-    return result->json &&
-           (!result->folder || task->output.extends || sp_output_commit(&task->output, result->json, &task->error));
+    return result->json != NULL;
+}
+
+static bool finish(sp_task *task) {
+    const sp_result *result = &task->result;
+    return result->json ||
+           (sp_task_complete_report(task) &&
+            (!result->folder || task->output.extends || sp_output_commit(&task->output, result->json, &task->error)));
 }
 
 static void judge_result(spinpass_job *job) {

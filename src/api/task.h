@@ -32,8 +32,12 @@ spinpass_status sp_task_execute(spinpass_job *job, const char *name, const char 
 bool sp_task_load(sp_task *task, unsigned needs);
 bool sp_task_name_folder(sp_task *task);
 bool sp_task_claim_folder(sp_task *task, const char *const *names, bool resuming);
+// In place of those three, for a command that adds `names` to the folder of a run: loads its config, with the first
+// `overrides` of the job's.
+bool sp_task_extend_run(sp_task *task, const char *const *names, int overrides);
 bool sp_task_open_solver(sp_task *task);
 bool sp_task_open_path_solver(sp_task *task); // also refuses a path that the host has no memory for
+bool sp_task_complete_report(sp_task *task);  // adds the warnings, and sets the result's JSON
 
 void sp_task_tell(const sp_task *task, spinpass_message_kind kind, const char *format, ...)
     __attribute__((format(printf, 3, 4)));

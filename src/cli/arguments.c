@@ -15,8 +15,8 @@ typedef struct {
     size_t own_switch; // its place in cli_arguments; 0 for an option of the library
 } flag;
 
-static const cli_command *const commands[] = {&cli_new,   &cli_check,  &cli_run,  &cli_energy,
-                                              &cli_relax, &cli_export, &cli_bench};
+static const cli_command *const commands[] = {&cli_new,   &cli_check, &cli_run,    &cli_rate, &cli_energy,
+                                              &cli_relax, &cli_modes, &cli_export, &cli_bench};
 
 static const flag flags[] = {
     {"--output", "-o", "DIR", "the result folder (default: the config's name with .out)", TAKES_FOLDER, 0},
@@ -45,6 +45,8 @@ static const flag flags[] = {
 };
 
 enum { COMMANDS = sizeof commands / sizeof(cli_command *), FLAGS = sizeof flags / sizeof(flag) };
+
+const cli_operand cli_result_folder = {"DIR", "result folder", false};
 
 static const cli_operand *operand_of(const cli_command *command) {
     static const cli_operand config = {"CONFIG", "config", false};

@@ -28,6 +28,8 @@ typedef struct {
     bool optional;
 } cli_operand;
 
+extern const cli_operand cli_result_folder;
+
 typedef struct {
     const char *name;
     const char *purpose;        // one line, for the list of commands

@@ -33,8 +33,11 @@ void cli_show_bytes(const char *label, double bytes) {
 void cli_show_status(const spinpass_job *job) {
     const char *reason = spinpass_result_text(job, "reason");
     cli_row("status", "%s%s%s", spinpass_result_text(job, "status"), reason ? ": " : "", reason ? reason : "");
-    cli_row("cost", "%.0f iterations, %.2f s on the %s back end", cli_number(job, "cost.iterations"),
-            cli_number(job, "cost.seconds"), spinpass_result_text(job, "backend"));
+    char iterations[32] = "";
+    if (cli_number(job, "cost.iterations") > 0)
+        snprintf(iterations, sizeof iterations, "%.0f iterations, ", cli_number(job, "cost.iterations"));
+    cli_row("cost", "%s%.2f s on the %s back end", iterations, cli_number(job, "cost.seconds"),
+            spinpass_result_text(job, "backend"));
     cli_row("results", "%s", spinpass_result_folder(job));
 }
 

@@ -37,8 +37,7 @@ bool sp_saved_path_open(sp_saved_path *path, const char *folder, const sp_proble
     return read;
 }
 
-// A host field, to be released with free.
-static double *read_image(const sp_saved_path *path, int image, sp_error *error) {
+double *sp_saved_path_image(const sp_saved_path *path, int image, sp_error *error) {
     char *name = sp_format(error, "%s/" SP_IMAGE_FILE, path->folder, image);
     double *m = name ? sp_problem_read_state(path->problem, name, &(sp_warnings){0}, error) : NULL;
     free(name);
@@ -51,7 +50,7 @@ bool sp_export_ovf(const sp_saved_path *path, const char *folder, sp_error *erro
         return false;
     sp_ovf_begin(file.stream, path->count);
     for (int image = 0; image < path->count && error->status == SPINPASS_OK; image++) {
-        double *m = read_image(path, image, error);
+        double *m = sp_saved_path_image(path, image, error);
         if (m)
             sp_ovf_add_segment(file.stream, path->problem, m, "m", "1");
         free(m);
@@ -64,7 +63,7 @@ static void add_to_series(FILE *series, const sp_saved_path *path, int image, co
     char name[64];
     snprintf(name, sizeof name, SP_SERIES_FOLDER "/image_%03d.%s", image, sp_vtk_extension(grid));
     sp_vtk_series_add(series, path->images[image].distance_rad, name);
-    double *m = read_image(path, image, error);
+    double *m = sp_saved_path_image(path, image, error);
     sp_file file;
     if (m && sp_file_create_in(&file, folder, name, error)) {
         sp_vtk_write(file.stream, grid, m, path->images[image].energy_above_initial_J);

@@ -20,6 +20,9 @@ typedef struct {
 
 bool sp_saved_path_open(sp_saved_path *path, const char *folder, const sp_problem *problem, sp_error *error);
 
+// A host field, to be released with free.
+double *sp_saved_path_image(const sp_saved_path *path, int image, sp_error *error);
+
 // Each writes into `folder`.
 bool sp_export_ovf(const sp_saved_path *path, const char *folder, sp_error *error);
 bool sp_export_vtk(const sp_saved_path *path, const char *folder, sp_error *error);

@@ -60,11 +60,11 @@ void sp_report_outcome(json_t *report, sp_outcome outcome, sp_reason reason, con
                                            [SP_NOT_CONVERGED] = "not_converged",
                                            [SP_NO_BARRIER] = "no_barrier",
                                            [SP_INTERRUPTED] = "interrupted"};
-    static const char *const reasons[] = {[SP_REASON_ITERATIONS] = "iterations",
-                                          [SP_REASON_HIGHER_ORDER] = "higher_order",
-                                          [SP_REASON_SAME_ENDS] = "same_ends",
-                                          [SP_REASON_UNSTABLE_END] = "unstable_end",
-                                          [SP_REASON_MONOTONIC] = "monotonic"};
+    static const char *const reasons[] = {
+        [SP_REASON_ITERATIONS] = "iterations",  [SP_REASON_HIGHER_ORDER] = "higher_order",
+        [SP_REASON_SAME_ENDS] = "same_ends",    [SP_REASON_UNSTABLE_END] = "unstable_end",
+        [SP_REASON_MONOTONIC] = "monotonic",    [SP_REASON_FLAT_MODE] = "flat_mode",
+        [SP_REASON_NO_CROSSING] = "no_crossing"};
     json_object_set_new(report, "status", json_string(outcomes[outcome]));
     json_object_set_new(report, "reason", reasons[reason] ? json_string(reasons[reason]) : json_null());
     json_object_set_new(report, "explanation", *explanation ? sp_json_text(explanation) : json_null());
@@ -170,7 +170,7 @@ static json_t *points_json(const sp_path *path, const sp_stationary_point *point
     return list;
 }
 
-static void report_cost(json_t *report, int iterations, double seconds, json_t *evaluations) {
+void sp_report_cost(json_t *report, int iterations, double seconds, json_t *evaluations) {
     json_t *cost = add_child(report, "cost", json_object());
     set_integer(cost, "iterations", iterations);
     set_number(cost, "seconds", seconds);
@@ -189,7 +189,7 @@ void sp_report_path(json_t *report, const sp_path *path, double temperature, dou
     json_t *evaluations = json_object();
     for (int stage = 0; stage < SP_COST_STAGES; stage++)
         set_integer(evaluations, stages[stage], path->evaluations[stage]);
-    report_cost(report, path->iterations, seconds, evaluations);
+    sp_report_cost(report, path->iterations, seconds, evaluations);
 }
 
 void sp_report_relaxation(json_t *report, const sp_relaxation *relaxation, double seconds) {
@@ -200,5 +200,5 @@ void sp_report_relaxation(json_t *report, const sp_relaxation *relaxation, doubl
                  relaxation->iterations, relaxation->observables.max_torque_T);
     sp_report_outcome(report, relaxation->outcome, relaxation->reason, explanation);
     sp_report_observables(report, &relaxation->observables);
-    report_cost(report, relaxation->iterations, seconds, json_integer(relaxation->evaluations));
+    sp_report_cost(report, relaxation->iterations, seconds, json_integer(relaxation->evaluations));
 }

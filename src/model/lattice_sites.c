@@ -27,12 +27,15 @@ static bool read_atom(const sp_sample *sample, int32_t material, int atom, sp_ki
     if (own[MU_S]->number > 0 && own[MU_S]->number < 1e-6)
         return sp_setting_fail(own[MU_S], error, "%g is too small; give Bohr magnetons, or a unit as in \"2e-23 J/T\"",
                                own[MU_S]->number);
+    const sp_setting *alpha = sp_lattice_constant(sample, material, "alpha");
     *kind = (sp_kind){.moment = own[MU_S]->number * SP_BOHR_MAGNETON,
                       .Ku1 = own[KU1]->number * SP_MEV,
                       .Ku2 = own[KU2]->number * SP_MEV,
                       .Kc1 = own[KC1]->number * SP_MEV,
                       .Kc2 = own[KC2]->number * SP_MEV,
-                      .c_axes = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
+                      .c_axes = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}},
+                      .alpha = alpha ? alpha->number : NAN,
+                      .gamma = sp_lattice_constant(sample, material, "gamma")->number};
     sp_vector axis;
     sp_setting_components(own[U_AXIS], axis.c);
     sp_vector_store(kind->u_axis, 1, 0, sp_vector_unit(axis));

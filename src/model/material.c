@@ -42,6 +42,10 @@ void sp_material_read(sp_material *material, const sp_setting *group) {
     for (int i = 0; i < SP_CONSTANTS; i++)
         if (sp_setting_find(group, constants[i].name))
             *sp_material_constant(material, i) = sp_setting_number(group, constants[i].name);
+    if (sp_setting_find(group, "alpha"))
+        material->alpha = sp_setting_number(group, "alpha");
+    if (sp_setting_find(group, "gamma"))
+        material->gamma = sp_setting_number(group, "gamma");
     read_axis(group, "u_axis", &material->u_axis);
     read_axis(group, "c_axis1", &material->c_axis1);
     read_axis(group, "c_axis2", &material->c_axis2);

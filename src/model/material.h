@@ -7,6 +7,7 @@
 // SI, as in the config; the axes are unit vectors. On a lattice these stay 0: its constants are read from `group`.
 typedef struct {
     double Ms, A, A2, Ku1, Ku2, Kc1, Kc2, D_interfacial, D_bulk;
+    double alpha, gamma; // alpha is NAN unless given
     sp_vector u_axis, c_axis1, c_axis2;
     bool pinned;
     int32_t region_id, grain;

@@ -210,6 +210,8 @@ static sp_kind on_site_terms(const sp_material *material, double volume) {
                     .Ku2 = material->Ku2 * volume,
                     .Kc1 = material->Kc1 * volume,
                     .Kc2 = material->Kc2 * volume,
+                    .alpha = material->alpha,
+                    .gamma = material->gamma,
                     .pinned = material->pinned};
     sp_vector c_axis3 = sp_vector_cross(material->c_axis1, material->c_axis2);
     for (int c = 0; c < 3; c++) {

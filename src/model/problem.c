@@ -84,7 +84,7 @@ static bool require_end(const sp_setting *root, const char *name, sp_error *erro
 
 static bool require_free_site(const sp_setting *root, const sp_hamiltonian *h, sp_error *error) {
     for (int64_t site = 0; site < h->sites; site++)
-        if (h->kinds[h->kind_of[site]].moment > 0 && !h->kinds[h->kind_of[site]].pinned)
+        if (sp_site_can_move(h, site))
             return true;
     return sp_setting_fail(sp_setting_find(root, sp_setting_find(root, "regions") ? "regions" : "pinned"), error,
                            "every magnetic cell is pinned, so nothing can move; make the pinned regions smaller");

@@ -64,6 +64,7 @@ static bool read_part(sp_material *material, const sp_setting *part, sp_error *e
 
 static bool fill_geometry(sp_sample *sample, const sp_setting *root, sp_warnings *warnings, sp_error *error) {
     const int32_t material = SP_OUTSIDE + 1;
+    sample->materials[material].alpha = NAN;
     if (!read_part(&sample->materials[material], root, error))
         return false;
     const sp_setting *geometry = sp_setting_find(root, "geometry");

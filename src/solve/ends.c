@@ -90,7 +90,7 @@ static void check_end(sp_solver *solver, sp_search *search, sp_point *point, int
     }
     // The barrier is not known yet, and the first guess may overstate it many times.
     const double barrier = sp_search_barrier(solver, search) / 30;
-    if (point->torque > 1e-4 * solver->scales.local) {
+    if (!sp_is_at_rest(solver, point->torque)) {
         sp_warn(warnings,
                 "`%s` is taken as given, with a torque of %.2g T, so the barrier is not measured from a minimum",
                 END_NAMES[end], point->torque);

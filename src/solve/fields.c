@@ -34,9 +34,9 @@ void sp_evaluate(sp_solver *solver, sp_precision precision, const sp_evaluate_jo
     sp_operations_in(solver, precision)->evaluate(solver->device, jobs, count, results);
 }
 
-void sp_hessian(sp_solver *solver, const sp_hessian_job *jobs, int count) {
+void sp_hessian(sp_solver *solver, sp_precision precision, const sp_hessian_job *jobs, int count) {
     solver->evaluations[solver->stage] += count;
-    sp_operations_in(solver, SP_DOUBLE)->hessian(solver->device, jobs, count);
+    sp_operations_in(solver, precision)->hessian(solver->device, jobs, count);
 }
 
 void sp_field_copy(sp_solver *solver, void *to, sp_precision to_precision, const void *from, sp_precision precision) {
@@ -51,6 +51,13 @@ void sp_state_copy(sp_solver *solver, void *to, sp_precision to_precision, const
     sp_field_copy(solver, to, to_precision, from, precision);
     if (to_precision > precision)
         sp_operations_in(solver, to_precision)->move(solver->device, &(sp_move_job){.out = to, .m = to}, 1);
+}
+
+void sp_field_upload(sp_solver *solver, void *to, sp_precision precision, const double *host) {
+    sp_block staging = sp_block_allocate(solver, SP_DOUBLE, 1);
+    solver->device->upload(solver->device, staging.memory, host);
+    sp_field_copy(solver, to, precision, staging.memory, SP_DOUBLE);
+    sp_block_release(solver, &staging);
 }
 
 void sp_field_randomise(sp_solver *solver, void *field, int seed) {

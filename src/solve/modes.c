@@ -10,7 +10,6 @@
 
 // The fields, in blocks of `count`. The effective field comes after them.
 enum { X, P, W, HX, HP, HW, NEW_X, NEW_P, BLOCKS };
-enum { MAX_BASIS = 3 * SP_MAX_MODES };
 
 static void *field(const sp_modes *modes, int block, int index) {
     return sp_block_field(&modes->fields, block * modes->count + index);
@@ -52,12 +51,15 @@ void sp_modes_guess(sp_solver *solver, sp_modes *modes, int first) {
     smooth(solver, modes, X, W, first);
 }
 
+sp_hessian_job sp_modes_product(const sp_modes *modes, const void *v, void *out) {
+    return (sp_hessian_job){modes->m, field(modes, BLOCKS, 0), v, out};
+}
+
 static void multiply(sp_solver *solver, const sp_modes *modes, int block, int count) {
     sp_hessian_job jobs[SP_MAX_MODES];
     for (int k = 0; k < count; k++)
-        jobs[k] =
-            (sp_hessian_job){modes->m, field(modes, BLOCKS, 0), field(modes, block, k), field(modes, block + HX, k)};
-    sp_hessian(solver, jobs, count);
+        jobs[k] = sp_modes_product(modes, field(modes, block, k), field(modes, block + HX, k));
+    sp_hessian(solver, SP_DOUBLE, jobs, count);
 }
 
 // Replaces X and P, and their products with H, by combinations of the first `size` fields of the basis.
@@ -76,7 +78,7 @@ static void rotate(sp_solver *solver, const sp_modes *modes, int size, const dou
 // Rayleigh-Ritz in the first `size` fields of the basis.
 static bool improve(sp_solver *solver, sp_modes *modes, int size) {
     const sp_gram_job jobs[] = {{field(modes, X, 0), field(modes, X, 0)}, {field(modes, X, 0), field(modes, HX, 0)}};
-    double grams[2 * MAX_BASIS * MAX_BASIS], values[MAX_BASIS], vectors[MAX_BASIS * MAX_BASIS];
+    double grams[2 * size * size], values[size], vectors[(size + modes->count) * size];
     sp_operations_in(solver, SP_DOUBLE)->gram(solver->device, jobs, 2, size, size, grams);
     if (!solver->device->wait(solver->device) ||
         sp_symmetric_pencil(size, grams + size * size, grams, values, vectors) < modes->count)
@@ -138,4 +140,11 @@ bool sp_modes_solve(sp_solver *solver, sp_modes *modes, double relative, double 
         size = 2 * modes->count + active;
     }
     return false;
+}
+
+bool sp_modes_find(sp_solver *solver, sp_modes *modes, const void *m, int count) {
+    *modes = sp_modes_open(solver, count, 2 + count / 20);
+    sp_modes_move_to(solver, modes, m);
+    sp_modes_guess(solver, modes, 0);
+    return sp_modes_solve(solver, modes, 1e-6, 1e-10 * solver->scales.local + sp_torque_noise(solver, SP_DOUBLE), 3000);
 }

@@ -3,7 +3,7 @@
 
 #include "solve/solver.h"
 
-enum { SP_MAX_MODES = SP_MAX_EIGENVALUES + 2 };
+enum { SP_MAX_MODES = SP_MAX_LISTED_MODES + 4 };
 
 typedef struct {
     int count;
@@ -24,8 +24,14 @@ void *sp_modes_vector(const sp_modes *modes, int index);
 // Takes the Hessian at m, which must stay unchanged while the modes are solved for.
 void sp_modes_move_to(sp_solver *solver, sp_modes *modes, const void *m);
 
+// The job out = H v, with the Hessian of sp_modes_move_to.
+sp_hessian_job sp_modes_product(const sp_modes *modes, const void *v, void *out);
+
 // Makes smooth random guesses of the vectors from `first` on.
 void sp_modes_guess(sp_solver *solver, sp_modes *modes, int first);
+
+// Opens the modes at m and converges them far enough for a determinant. False as for sp_modes_solve.
+bool sp_modes_find(sp_solver *solver, sp_modes *modes, const void *m, int count);
 
 // Iterates until each residual is below relative * |eigenvalue| + absolute; false if that took too long.
 bool sp_modes_solve(sp_solver *solver, sp_modes *modes, double relative, double absolute, int max_iterations);

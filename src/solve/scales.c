@@ -55,10 +55,6 @@ static link_sums sum_links(const sp_hamiltonian *h, const sp_kind *kind) {
     return sums;
 }
 
-static bool can_move(const sp_kind *kind) {
-    return kind->moment > 0 && !kind->pinned;
-}
-
 // Gershgorin's discs, for each kind of site.
 void sp_scales_estimate(sp_solver *solver) {
     const sp_hamiltonian *h = &solver->problem->hamiltonian;
@@ -68,7 +64,7 @@ void sp_scales_estimate(sp_solver *solver) {
     for (int plane = 0; plane < h->long_range.planes; plane++)
         demag = fmax(demag, demag_strength(&h->long_range, plane));
     for (const sp_kind *kind = h->kinds; kind < h->kinds + h->kind_count; kind++) {
-        if (!can_move(kind))
+        if (!sp_kind_can_move(kind))
             continue;
         const link_sums links = sum_links(h, kind);
         const double coupling = links.aligning + links.opposing + links.twisting;
@@ -83,7 +79,7 @@ void sp_scales_estimate(sp_solver *solver) {
             fmax(scales->stiffest, 2 * (coupling + links.biquadratic + anisotropy) + own_demag + applied);
     }
     for (int64_t i = 0; i < h->sites; i++)
-        scales->free_sites += can_move(&h->kinds[h->kind_of[i]]);
+        scales->free_sites += sp_site_can_move(h, i);
     // With exchange alone, the softest mode is the longest wave that fits.
     const double longest = fmax(h->cells[0], fmax(h->cells[1], h->cells[2]));
     scales->stiffest = fmax(scales->stiffest, 1e-9);
@@ -92,7 +88,7 @@ void sp_scales_estimate(sp_solver *solver) {
 
     scales->lift = opposing > 0.1 * scales->local ? sp_frustration_lift(solver) : 2;
     for (const sp_kind *kind = h->kinds; kind < h->kinds + h->kind_count; kind++) {
-        const link_sums links = can_move(kind) ? sum_links(h, kind) : (link_sums){0};
+        const link_sums links = sp_kind_can_move(kind) ? sum_links(h, kind) : (link_sums){0};
         scales->exchange_max = fmax(scales->exchange_max, 2 * links.aligning + scales->lift * links.opposing);
     }
 }
@@ -108,6 +104,10 @@ double sp_torque_noise(const sp_solver *solver, sp_precision precision) {
 double sp_torque_tolerance(const sp_solver *solver) {
     const double scale = solver->scales.physical > 0 ? solver->scales.physical : solver->scales.local;
     return fmax(5e-7 * fmin(1, scale), 10 * sp_torque_noise(solver, SP_DOUBLE));
+}
+
+bool sp_is_at_rest(const sp_solver *solver, double torque) {
+    return torque <= 1e-4 * solver->scales.local;
 }
 
 // The sites' rounding errors add up like a random walk; a second part is the exchange energy of the rounded spins.

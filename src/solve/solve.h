@@ -17,6 +17,8 @@ typedef enum {
     SP_REASON_SAME_ENDS,
     SP_REASON_UNSTABLE_END,
     SP_REASON_MONOTONIC,
+    SP_REASON_FLAT_MODE,
+    SP_REASON_NO_CROSSING,
 } sp_reason;
 
 typedef struct {
@@ -80,7 +82,7 @@ typedef struct {
     double force_T; // the largest force across the path on any site
 } sp_path_image;
 
-enum { SP_MAX_EIGENVALUES = 12 };
+enum { SP_MAX_EIGENVALUES = 12, SP_MAX_LISTED_MODES = 40 };
 
 // A saddle or a minimum.
 typedef struct {
@@ -136,6 +138,23 @@ bool sp_run_write_state(sp_run *run, FILE *stream, sp_error *error);
 // Reads the start of a state. If the same build, back end and precision wrote it, a new run may read the rest.
 bool sp_run_state_fits(const sp_run *run, FILE *stream);
 bool sp_run_read_state(sp_run *run, FILE *stream, sp_error *error);
+
+// The lowest eigenpairs of the Hessian at a state.
+typedef struct {
+    sp_outcome outcome;
+    sp_observables observables;
+    int count;
+    double eigenvalues_T[SP_MAX_LISTED_MODES];
+    double *vectors[SP_MAX_LISTED_MODES]; // host fields: each spin's turn, with the largest scaled to 1
+    int frequency_count;                  // 0 unless the state is a minimum
+    double frequencies_Hz[SP_MAX_LISTED_MODES];
+    int64_t evaluations;
+} sp_mode_list;
+
+// Free the list even after a failure.
+bool sp_solve_modes(sp_solver *solver, const double *m, int count, sp_mode_list *list, sp_warnings *warnings,
+                    sp_error *error);
+void sp_mode_list_free(sp_mode_list *list);
 
 typedef struct {
     double ms_per_iteration;

@@ -117,6 +117,13 @@ bool sp_solver_report(sp_solver *solver, double force_T) {
     return !solver->device->failure[0] && !solver->interrupted;
 }
 
+int64_t sp_solver_evaluations(const sp_solver *solver) {
+    int64_t total = 0;
+    for (int stage = 0; stage < SP_COST_STAGES; stage++)
+        total += solver->evaluations[stage];
+    return total;
+}
+
 bool sp_solver_finish(sp_solver *solver, sp_error *error) {
     return solver->device->wait(solver->device) ||
            sp_fail(error, SPINPASS_MACHINE_FAILED, "%s", solver->device->failure);

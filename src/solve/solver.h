@@ -64,6 +64,8 @@ void *sp_solver_allocate(sp_solver *solver, size_t count, size_t size);
 bool sp_solver_running(sp_solver *solver);
 // The same, after telling the user.
 bool sp_solver_report(sp_solver *solver, double force_T);
+// In all stages together.
+int64_t sp_solver_evaluations(const sp_solver *solver);
 // Turns a failure of the device into an error.
 bool sp_solver_finish(sp_solver *solver, sp_error *error);
 
@@ -75,6 +77,8 @@ void sp_scales_estimate(sp_solver *solver);
 // The torque that rounding hides in this precision, and the torque at which a point counts as stationary.
 double sp_torque_noise(const sp_solver *solver, sp_precision precision);
 double sp_torque_tolerance(const sp_solver *solver);
+// Whether a state that was given, not relaxed, may be taken as stationary.
+bool sp_is_at_rest(const sp_solver *solver, double torque);
 double sp_energy_noise(const sp_solver *solver, sp_precision precision, const sp_evaluation *evaluation);
 
 double sp_energy_of(const sp_evaluation *evaluation);
@@ -82,12 +86,14 @@ sp_evaluate_job sp_evaluate_job_for(const sp_solver *solver, const void *m, void
 // These two count what they cost.
 void sp_evaluate(sp_solver *solver, sp_precision precision, const sp_evaluate_job *jobs, int count,
                  sp_evaluation *results);
-void sp_hessian(sp_solver *solver, const sp_hessian_job *jobs, int count);
+void sp_hessian(sp_solver *solver, sp_precision precision, const sp_hessian_job *jobs, int count);
 
 // Single fields, for code that is not worth batching. Those that return a number wait for it.
 void sp_field_copy(sp_solver *solver, void *to, sp_precision to_precision, const void *from, sp_precision precision);
 // The same for a state, whose vectors are normalised afterwards.
 void sp_state_copy(sp_solver *solver, void *to, sp_precision to_precision, const void *from, sp_precision precision);
+// A host field into a field of either precision.
+void sp_field_upload(sp_solver *solver, void *to, sp_precision precision, const double *host);
 void sp_field_randomise(sp_solver *solver, void *field, int seed);
 double sp_field_dot(sp_solver *solver, const void *a, const void *b);
 // Projects a field onto the tangent planes of m and gives it unit length. Returns its largest vector on any site.

@@ -13,6 +13,7 @@ void check_interpolate(test_rig *rig);
 void check_move(test_rig *rig);
 void check_sum(test_rig *rig);
 void check_sweep(test_rig *rig);
+void check_turn(test_rig *rig);
 void check_convert(test_rig *rig);
 void check_gram(test_rig *rig);
 void check_combine(test_rig *rig);

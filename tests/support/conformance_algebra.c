@@ -189,6 +189,23 @@ void check_sweep(test_rig *rig) {
     }
 }
 
+void check_turn(test_rig *rig) {
+    sp_turn_job jobs[MOST_JOBS] = {0};
+    for (int j = 0; j < rig->jobs; j++)
+        jobs[j] =
+            (sp_turn_job){rig_poison(rig, j), rig->state[0].device, term(rig, j, 0)->device, term(rig, j, 1)->device};
+    rig->operations->turn(rig->device, jobs, rig->jobs);
+    for (int j = 0; j < rig->jobs; j++) {
+        for (int64_t i = 0; i < rig->sites; i++) {
+            const sp_vector v = rig_at(rig, term(rig, j, 0)->host, i), factors = rig_at(rig, term(rig, j, 1)->host, i);
+            rig_set(
+                rig, rig->expected, i,
+                sp_vector_mix(factors.c[0], v, factors.c[1], sp_vector_cross(rig_at(rig, rig->state[0].host, i), v)));
+        }
+        rig_expect_field(rig, "the turned field", jobs[j].out, rig->tolerance);
+    }
+}
+
 // There and back, through the other precision: the result is the operand rounded to single precision.
 void check_convert(test_rig *rig) {
     const sp_precision other = rig->precision == SP_SINGLE ? SP_DOUBLE : SP_SINGLE;

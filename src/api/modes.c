@@ -1,0 +1,84 @@
+// The command `modes`: the lowest eigenpairs of the Hessian at one state.
+#include "api/task.h"
+
+#include "io/file.h"
+#include "io/ovf.h"
+#include "io/path_files.h"
+#include "io/report.h"
+
+#define MODE_FOLDER "modes"
+#define MODE_FILE MODE_FOLDER "/mode_%03d.ovf"
+
+enum { DEFAULT_COUNT = 8 };
+
+static bool write_modes(sp_task *task, const sp_mode_list *list) {
+    sp_error *error = &task->error;
+    char *folder = sp_format(error, "%s/" MODE_FOLDER, task->output.draft);
+    bool written = folder && (list->count == 0 || sp_folder_create(folder, error));
+    free(folder);
+    for (int k = 0; written && k < list->count; k++) {
+        char *path = sp_format(error, "%s/" MODE_FILE, task->output.draft, k);
+        written = path && sp_ovf_write(path, &task->problem, list->vectors[k], "mode", "1", error);
+        free(path);
+    }
+    return written;
+}
+
+static void report_modes(sp_task *task, const sp_mode_list *list, const sp_relaxation *relaxation) {
+    json_t *report = task->result.report, *files = json_array();
+    const bool failed = list->outcome == SP_NOT_CONVERGED;
+    sp_report_outcome(report, list->outcome, failed ? SP_REASON_ITERATIONS : SP_REASON_NONE,
+                      failed                            ? "The modes did not converge."
+                      : list->outcome == SP_INTERRUPTED ? "The search for modes was interrupted."
+                                                        : "");
+    sp_report_observables(report, &list->observables);
+    json_object_set_new(report, "eigenvalues_T", sp_json_numbers(list->eigenvalues_T, list->count));
+    json_object_set_new(report, "frequencies_Hz",
+                        list->frequency_count ? sp_json_numbers(list->frequencies_Hz, list->frequency_count)
+                                              : json_null());
+    for (int k = 0; k < list->count; k++)
+        json_array_append_new(files, json_sprintf(MODE_FILE, k));
+    json_object_set_new(report, "files", files);
+    sp_report_cost(report, relaxation->iterations, sp_task_seconds(task), json_integer(list->evaluations));
+}
+
+static bool find_modes(sp_task *task, double *m, bool relax) {
+    sp_error *error = &task->error;
+    sp_relaxation relaxation = {.outcome = SP_CONVERGED};
+    if (!sp_task_name_folder(task) ||
+        !sp_task_claim_folder(task, (const char *[]){SP_STATE_FILE, MODE_FOLDER, NULL}, false) ||
+        !sp_task_open_solver(task) || (relax && !sp_solve_relax(task->solver, m, &relaxation, error)) ||
+        !sp_state_file_write(task->output.draft, SP_STATE_FILE, &task->problem, m, error))
+        return false;
+    if (relaxation.outcome != SP_CONVERGED) {
+        sp_report_relaxation(task->result.report, &relaxation, sp_task_seconds(task));
+        return true;
+    }
+    sp_mode_list list;
+    const bool done = sp_solve_modes(task->solver, m, task->job->count ? task->job->count : DEFAULT_COUNT, &list,
+                                     &task->warnings, error) &&
+                      write_modes(task, &list);
+    if (done)
+        report_modes(task, &list, &relaxation);
+    sp_mode_list_free(&list);
+    return done;
+}
+
+static bool modes(sp_task *task) {
+    const char *state_path = task->job->state;
+    if (task->job->count > SP_MAX_LISTED_MODES)
+        return sp_fail(&task->error, SPINPASS_BAD_INPUT, "--count cannot be %d; at most %d modes are found",
+                       task->job->count, SP_MAX_LISTED_MODES);
+    if (!sp_task_load(task, SP_NEED_FREE_SITE | (state_path ? 0 : SP_NEED_INITIAL)))
+        return false;
+    if (!state_path)
+        return find_modes(task, task->problem.initial.m, task->problem.initial.relax);
+    double *m = sp_problem_read_state(&task->problem, state_path, &task->warnings, &task->error);
+    const bool done = m && find_modes(task, m, false);
+    free(m);
+    return done;
+}
+
+spinpass_status spinpass_modes(spinpass_job *job, const char *config) {
+    return sp_task_execute(job, "modes", config, modes);
+}

@@ -1,0 +1,112 @@
+// The command `rate`: from the result folder of a run to its rate.json.
+#include "api/task.h"
+
+#include "io/export.h"
+#include "io/file.h"
+#include "io/rate_report.h"
+#include "io/report.h"
+
+#include <string.h>
+
+#define RATE_FILE "rate.json"
+
+static json_t *read_result(sp_task *task) {
+    size_t size;
+    char *path = sp_format(&task->error, "%s/" SP_RESULT_FILE, task->result.folder);
+    char *text = path ? sp_file_read(path, &size, &task->error) : NULL;
+    json_t *result = text ? json_loads(text, 0, NULL) : NULL;
+    if (text && !json_is_string(json_object_get(result, "status")))
+        sp_error_set(&task->error, SPINPASS_BAD_INPUT, "%s is damaged; repeat the run", path);
+    free(path);
+    free(text);
+    return result;
+}
+
+static bool has_first_order_saddles(sp_task *task, const json_t *result) {
+    const char *status = json_string_value(json_object_get(result, "status"));
+    const char *reason = json_string_value(json_object_get(result, "reason"));
+    return status && (strcmp(status, "converged") == 0 ||
+                      sp_fail(&task->error, SPINPASS_NO_ANSWER,
+                              "the run in %s ended as %s%s%s, and a rate needs a converged saddle of first order",
+                              task->result.folder, status, reason ? ": " : "", reason ? reason : ""));
+}
+
+static const json_t *point_at(const json_t *result, const char *list, int image) {
+    const json_t *points = json_object_get(result, list);
+    for (size_t k = 0; k < json_array_size(points); k++)
+        if (json_integer_value(json_object_get(json_array_get(points, k), "image")) == image)
+            return json_array_get(points, k);
+    return NULL;
+}
+
+// An end that was taken as given has no eigenvalues, and is no minimum. Of two minima in a row, the outer one stands
+// for their basin.
+static bool list_points(sp_task *task, const json_t *result, int images, sp_harmonic_path *path) {
+    path->points = sp_allocate(images, sizeof *path->points, &task->error);
+    for (int image = 0; path->points && image < images; image++) {
+        const bool is_saddle = point_at(result, "saddles", image) && image < images - 1;
+        const bool in_a_row = !is_saddle && path->count > 0 && !path->points[path->count - 1].is_saddle;
+        if ((is_saddle || json_object_get(point_at(result, "minima", image), "eigenvalues_T")) &&
+            !(in_a_row && path->count == 1)) {
+            path->count -= in_a_row;
+            path->points[path->count++] = (sp_harmonic_point){.image = image, .is_saddle = is_saddle};
+        }
+    }
+    return path->points && ((path->count > 1 && !path->points[0].is_saddle) ||
+                            sp_fail(&task->error, SPINPASS_BAD_INPUT,
+                                    "the path in %s does not lead from a relaxed minimum over a saddle; repeat the run "
+                                    "with `initial` relaxed",
+                                    task->result.folder));
+}
+
+static double *read_image(const void *saved, int image, sp_error *error) {
+    return sp_saved_path_image(saved, image, error);
+}
+
+static bool write_rate(sp_task *task) {
+    char *path = sp_format(&task->error, "%s/" RATE_FILE, task->output.draft);
+    const bool written = path && sp_task_complete_report(task) &&
+                         sp_file_write(path, task->result.json, strlen(task->result.json), &task->error) &&
+                         sp_output_commit_extension(&task->output, &task->error);
+    free(path);
+    return written;
+}
+
+static bool find_rate(sp_task *task, const json_t *result, double temperature) {
+    const spinpass_job *job = task->job;
+    sp_saved_path saved = {0};
+    sp_harmonic_path path = {.multiplicity = job->multiplicity};
+    const sp_rate_options options = {job->method, job->statistical_error, job->seed, read_image, &saved};
+    bool done = sp_saved_path_open(&saved, task->result.folder, &task->problem, &task->error) &&
+                list_points(task, result, saved.count, &path) && sp_task_open_solver(task) &&
+                sp_solve_harmonic(task->solver, &options, &path, &task->error) &&
+                (!path.interrupted ||
+                 sp_fail(&task->error, SPINPASS_INTERRUPTED, "The rate was interrupted, and the folder is unchanged."));
+    if (done) {
+        sp_rate_advise(&task->problem, &path, &options, temperature, &task->warnings);
+        sp_report_rate(task->result.report, &path, &options, temperature, sp_task_seconds(task));
+        done = write_rate(task);
+    }
+    free(saved.images);
+    free(path.points);
+    free(path.samples);
+    return done;
+}
+
+static bool rate(sp_task *task) {
+    if (!sp_task_extend_run(task, (const char *[]){RATE_FILE, NULL}, task->job->override_count))
+        return false;
+    const double temperature = task->job->temperature_K > 0 ? task->job->temperature_K : task->problem.temperature;
+    json_t *result = read_result(task);
+    const bool done = has_first_order_saddles(task, result) &&
+                      (temperature > 0 || sp_fail(&task->error, SPINPASS_BAD_INPUT,
+                                                  "the run in %s has no temperature; give one, as in --temperature 300",
+                                                  task->result.folder)) &&
+                      find_rate(task, result, temperature);
+    json_decref(result);
+    return done;
+}
+
+spinpass_status spinpass_rate(spinpass_job *job, const char *folder) {
+    return sp_task_execute(job, "rate", folder, rate);
+}

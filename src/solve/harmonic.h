@@ -1,0 +1,31 @@
+// A minimum or a saddle to second order: its lowest modes one by one, and the rest through a determinant.
+#pragma once
+
+#include "solve/frame.h"
+#include "solve/rate.h"
+
+typedef struct {
+    sp_frame frame;
+    int count;
+    double values[SP_RATE_MODES]; // tesla, ascending
+    double *vectors;              // their coordinates in the frame, one mode after another
+} sp_low_modes;
+
+static inline double *sp_low_mode(const sp_low_modes *low, int index) {
+    return low->vectors + index * low->frame.size;
+}
+
+// symmetry.c
+
+// Marks those of the point's soft modes that are translations or rotations, and gives each its range.
+void sp_find_symmetries(sp_solver *solver, const sp_low_modes *low, sp_harmonic_point *point);
+
+// dense.c and lanczos.c. Both find the sum of ln(lambda / scale) over all but the low modes.
+
+// NAN if one of those is not positive.
+double sp_dense_log_determinant(sp_solver *solver, const sp_low_modes *low, double scale);
+
+// One unbiased estimate for each probe, which is a host field of factors for sp_turn_job: random signs where a site can
+// move. The quadrature errs by less than `accuracy`.
+void sp_sample_log_determinant(sp_solver *solver, const sp_low_modes *low, double scale, const double *probes,
+                               int count, double accuracy, double *samples);
