@@ -89,7 +89,7 @@ static bool find_rate(sp_task *task, const json_t *result, double temperature) {
     }
     free(saved.images);
     free(path.points);
-    free(path.samples);
+    free(path.errors);
     return done;
 }
 

@@ -1,13 +1,12 @@
 // From the images of a path to the modes and determinants of its minima and saddles.
 #include "solve/harmonic.h"
 
-#include "base/random.h"
 #include "solve/motion.h"
 #include "solve/stability.h"
 
 #include <stdlib.h>
 
-enum { DENSE_BY_DEFAULT = 3500, LEAST_PROBES = 32, MOST_PROBES = 65536, MOST_AT_ONCE = 32 };
+enum { DENSE_BY_DEFAULT = 3500 };
 
 typedef struct {
     sp_solver *solver;
@@ -150,68 +149,6 @@ static void find_modes(const analysis *a, int p) {
     sp_block_release(solver, &fields);
 }
 
-double sp_prefactor_error(const sp_harmonic_path *path, int from, int to) {
-    const double mean = path->points[to].log_determinant - path->points[from].log_determinant;
-    double squares = 0;
-    for (int probe = 0; probe < path->probes; probe++) {
-        const double *row = path->samples + probe * path->count, deviation = row[to] - row[from] - mean;
-        squares += deviation * deviation;
-    }
-    return path->probes ? sqrt(squares / (path->probes * (path->probes - 1.0))) / 2 : 0;
-}
-
-static double worst_error(const sp_harmonic_path *path) {
-    double worst = 0;
-    for (int from = 0; from < path->count; from++)
-        for (int to = 0; to < path->count && !path->points[from].is_saddle; to++)
-            worst = path->points[to].is_saddle ? fmax(worst, sp_prefactor_error(path, from, to)) : worst;
-    return worst;
-}
-
-static void draw_probes(const sp_hamiltonian *h, const gsl_rng *generator, int count, double *probes) {
-    for (double *probe = probes; probe < probes + 3 * h->sites * count; probe += 3 * h->sites)
-        for (int64_t i = 0; i < h->sites; i++) {
-            const unsigned long bits = gsl_rng_get(generator);
-            probe[i] = sp_site_can_move(h, i) * (bits & 1 ? 1 : -1);
-            probe[h->sites + i] = sp_site_can_move(h, i) * (bits & 2 ? 1 : -1);
-        }
-}
-
-// Every point takes the same probes, so that all that they have in common cancels.
-static void sample_batch(const analysis *a, const double *probes, int count) {
-    sp_harmonic_path *path = a->path;
-    for (int p = 0; p < path->count; p++) {
-        sp_harmonic_point *point = &path->points[p];
-        double samples[MOST_AT_ONCE] = {0};
-        if (!point->fault && a->low[p].count < a->low[p].frame.size)
-            sp_sample_log_determinant(a->solver, &a->low[p], path->scale_T, probes, count, a->options->target_error / 5,
-                                      samples);
-        for (int k = 0; k < count; k++) {
-            path->samples[(path->probes + k) * path->count + p] = point->fault ? NAN : samples[k];
-            point->log_determinant += (samples[k] - point->log_determinant) / (path->probes + k + 1);
-        }
-    }
-    path->probes += count;
-    a->solver->progress.iteration = path->probes;
-}
-
-static void sample(const analysis *a) {
-    sp_solver *solver = a->solver;
-    sp_harmonic_path *path = a->path;
-    const sp_hamiltonian *h = &solver->problem->hamiltonian;
-    const int count = (int)sp_clamp(exp2(floor(log2(1e7 / (double)h->sites))), 1, MOST_AT_ONCE);
-    double *probes = sp_solver_allocate(solver, 3 * h->sites * count, sizeof *probes);
-    path->samples = sp_solver_allocate(solver, (size_t)MOST_PROBES * path->count, sizeof *path->samples);
-    gsl_rng generator = sp_random_generator(gsl_rng_mt19937, a->options->seed, a->error);
-    while (probes && path->samples && generator.state && sp_solver_running(solver) && path->probes < MOST_PROBES &&
-           (path->probes < LEAST_PROBES || worst_error(path) > a->options->target_error)) {
-        draw_probes(h, &generator, count, probes);
-        sample_batch(a, probes, count);
-    }
-    free(generator.state);
-    free(probes);
-}
-
 static bool choose_method(const analysis *a) {
     const double size = 2 * (double)a->solver->scales.free_sites, bytes = size * size * sizeof(double);
     a->path->dense =
@@ -224,7 +161,7 @@ static bool choose_method(const analysis *a) {
 static void find_determinants(const analysis *a) {
     sp_harmonic_path *path = a->path;
     if (!path->dense)
-        sample(a);
+        sp_probe_determinants(a->solver, a->low, a->options, path, a->error);
     for (sp_harmonic_point *point = path->points; point < path->points + path->count; point++) {
         if (path->dense && !point->fault)
             point->log_determinant = sp_dense_log_determinant(a->solver, &a->low[point - path->points], path->scale_T);
@@ -246,7 +183,9 @@ bool sp_solve_harmonic(sp_solver *solver, const sp_rate_options *options, sp_har
     path->scale_T = 1e-6 * solver->scales.local;
     path->damped = sp_has_damping(h);
     solver->stage = SP_COST_CHECK;
-    const bool ready = a.low && a.crossings && choose_method(&a) && read_points(&a) && measure_points(&a);
+    path->errors = sp_allocate((size_t)path->count * path->count, sizeof *path->errors, error);
+    const bool ready =
+        path->errors && a.low && a.crossings && choose_method(&a) && read_points(&a) && measure_points(&a);
     bool refused = false;
     for (int p = 0; ready && p < path->count && sp_solver_running(solver); p++) {
         find_modes(&a, p);

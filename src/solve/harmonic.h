@@ -25,7 +25,13 @@ void sp_find_symmetries(sp_solver *solver, const sp_low_modes *low, sp_harmonic_
 // NAN if one of those is not positive.
 double sp_dense_log_determinant(sp_solver *solver, const sp_low_modes *low, double scale);
 
-// One unbiased estimate for each probe, which is a host field of factors for sp_turn_job: random signs where a site can
-// move. The quadrature errs by less than `accuracy`.
+// z . ln(H / scale) z for each probe z, which is given as a host field of factors for sp_turn_job. The quadrature errs
+// by less than `accuracy`.
 void sp_sample_log_determinant(sp_solver *solver, const sp_low_modes *low, double scale, const double *probes,
                                int count, double accuracy, double *samples);
+
+// probing.c
+
+// Gives the points their determinants, and the path its errors. `low` has an entry for each point.
+void sp_probe_determinants(sp_solver *solver, const sp_low_modes *low, const sp_rate_options *options,
+                           sp_harmonic_path *path, sp_error *error);

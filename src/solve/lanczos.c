@@ -132,16 +132,20 @@ static void iterate(const quadrature *q, recurrence **active, double accuracy) {
         *active[k]->sum = NAN;
 }
 
-// Single precision must resolve the softest mode that is left, and a sum over all the coordinates.
-static sp_precision precision_for(const sp_solver *solver, const sp_low_modes *low, double accuracy) {
+// Single precision must resolve the softest mode that is left, and a sum over the coordinates of a probe.
+static sp_precision precision_for(const sp_solver *solver, const sp_low_modes *low, const double *probe,
+                                  double accuracy) {
+    double covered = 0;
+    for (int64_t i = 0; i < 2 * low->frame.hamiltonian->sites; i++)
+        covered += fabs(probe[i]);
     const bool resolves = sp_torque_noise(solver, SP_SINGLE) < 1e-2 * low->values[low->count - 1] &&
-                          FLT_EPSILON * (double)low->frame.size < 10 * accuracy;
+                          FLT_EPSILON * covered < 10 * accuracy;
     return resolves ? solver->precision : SP_DOUBLE;
 }
 
 void sp_sample_log_determinant(sp_solver *solver, const sp_low_modes *low, double scale, const double *probes,
                                int count, double accuracy, double *samples) {
-    quadrature q = {solver, precision_for(solver, low, accuracy), .low = low, .count = count, .scale = scale};
+    quadrature q = {solver, precision_for(solver, low, probes, accuracy), .low = low, .count = count, .scale = scale};
     q.fields = sp_block_allocate(solver, q.precision, MODES + low->count + 3 * count);
     for (int n = 0; n < NODES; n++)
         q.nodes[n] = scale * FIRST_NODE * exp(n * NODE_SPACING);

@@ -53,16 +53,18 @@ typedef struct {
     double multiplicity; // of every saddle
     double mean_moment, scale_T;
     bool damped, dense, interrupted;
-    int probes;      // 0 if the determinants are exact
-    double *samples; // of log_determinant, ordered (probe, point); to be released with free
+    int probes;     // 0 if the determinants are exact
+    double *errors; // for each minimum and each saddle; to be released with free
     int64_t evaluations;
 } sp_harmonic_path;
 
 // The path comes with its multiplicity and the given parts of its points.
 bool sp_solve_harmonic(sp_solver *solver, const sp_rate_options *options, sp_harmonic_path *path, sp_error *error);
 
-// The standard error of ln(prefactor) from one point to another.
-double sp_prefactor_error(const sp_harmonic_path *path, int from, int to);
+// The standard error of ln(prefactor) from a minimum over a saddle.
+static inline double sp_prefactor_error(const sp_harmonic_path *path, int minimum, int saddle) {
+    return path->errors[minimum * path->count + saddle];
+}
 
 // rate.c. All of these are NAN where the theory has no answer.
 
