@@ -2,6 +2,7 @@
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC ${support_sources})
 target_link_libraries(test_support PUBLIC internals PkgConfig::CRITERION)
+add_dependencies(test_support program)
 if(TARGET spinpass_cuda)
   add_dependencies(test_support spinpass_cuda)
 endif()
@@ -30,10 +31,7 @@ target_link_libraries(c_api_example PRIVATE spinpass)
 
 target_link_libraries(test_api PRIVATE spinpass)
 add_dependencies(test_api c_api_example)
-add_dependencies(test_cli program)
-add_dependencies(test_export program)
 target_link_libraries(test_resume PRIVATE spinpass)
-add_dependencies(test_resume program)
 
 # A client without the sanitizers cannot load a library that has them.
 if(NOT SPINPASS_SANITIZE)

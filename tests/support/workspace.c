@@ -1,11 +1,14 @@
 #include "workspace.h"
 
 #include "io/file.h"
+#include "io/report.h"
 
 #include <criterion/criterion.h>
 #include <ftw.h>
 #include <limits.h>
+#include <math.h>
 #include <spawn.h>
+#include <stdarg.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -63,6 +66,20 @@ json_t *workspace_json(const char *path) {
     cr_assert(json, "%s is not JSON: %s", path, error.text);
     json_array_append_new(kept, json);
     return json;
+}
+
+double workspace_number(const char *key, ...) {
+    char text[128];
+    va_list arguments;
+    va_start(arguments, key);
+    vsnprintf(text, sizeof text, key, arguments);
+    va_end(arguments);
+    const json_t *value = sp_json_find(workspace_json("stdout"), text);
+    return json_is_number(value) ? json_number_value(value) : NAN;
+}
+
+void workspace_choose(sp_backend_choice backend) {
+    setenv("ON", backend == SP_BACKEND_CUDA ? "--backend cuda --json" : "--backend cpu --json", 1);
 }
 
 pid_t workspace_start(const char *command) {

@@ -1,6 +1,8 @@
 // A temporary working directory for a test, and the built programs, run there as a user would run them.
 #pragma once
 
+#include "solve/solve.h"
+
 #include <jansson.h>
 #include <stdbool.h>
 #include <sys/types.h>
@@ -20,6 +22,13 @@ bool workspace_has(const char *path);
 const char *workspace_read(const char *path);
 json_t *workspace_json(const char *path);
 
+// The number at a key such as "saddles.%d.image" in the JSON on the last command's standard output; NAN if there is
+// none.
+double workspace_number(const char *key, ...) __attribute__((format(printf, 1, 2)));
+
+// Sets $ON, for commands, to the flags that choose the back end and JSON.
+void workspace_choose(sp_backend_choice backend);
+
 // Runs a shell command with the build folder first on its PATH. Its output goes to the files stdout and stderr.
 int workspace_run(const char *command);
 pid_t workspace_start(const char *command);
@@ -27,6 +36,10 @@ int workspace_wait(pid_t process);
 
 #define expect_text(path, part)                                                                                        \
     cr_expect(strstr(workspace_read(path), part), "no '%s' in %s:\n%s", part, path, workspace_read(path))
+
+#define expect_figure(key, value, tolerance)                                                                           \
+    cr_expect_float_eq(workspace_number(key) / (value), 1, tolerance, "%s is %.9g, not %.9g", key,                     \
+                       workspace_number(key), (double)(value))
 
 #define assert_exit(command, status)                                                                                   \
     cr_assert_eq(workspace_run(command), status, "%s: not exit %d:\n%s", command, status, workspace_read("stderr"))
