@@ -85,6 +85,8 @@ static bool find_rate(sp_task *task, const json_t *result, double temperature) {
     if (done) {
         sp_rate_advise(&task->problem, &path, &options, temperature, &task->warnings);
         sp_report_rate(task->result.report, &path, &options, temperature, sp_task_seconds(task));
+        json_object_set_new(json_object_get(task->result.report, "cost"), "device_bytes",
+                            json_integer((json_int_t)sp_solver_peak_bytes(task->solver)));
         done = write_rate(task);
     }
     free(saved.images);

@@ -25,7 +25,7 @@ static const sp_section top = {"Top level", &sp_lattice_keys, OPTIONS(
     {"field", SP_OPTION_REAL, .vector = true, .dimension = SP_FIELD, .fallback = "(0, 0, 0)",
      .help = "the applied field"},
     {"temperature", SP_OPTION_REAL, .dimension = SP_TEMPERATURE, .range = &sp_range_not_negative,
-     .help = "only for barriers in kT"},
+     .help = "for barriers in kT, and rates"},
     {"initial", SP_OPTION_GROUP, .section = &sp_state_section, .help = "the state at the start of the path"},
     {"final", SP_OPTION_GROUP, .section = &sp_state_section, .help = "the state at the end of the path"},
     {"via", SP_OPTION_LIST, .section = &sp_state_section, .help = "way-points for the first guess of the path"},

@@ -97,6 +97,16 @@ static void advise_on_theories(const sp_problem *problem, const sp_harmonic_path
         sp_warn(warnings, "only part of the sample has an alpha, so Langer's rate is left out; give material.alpha");
 }
 
+// Spin waves of every length add to the entropy of a wall, down to those that the mesh still holds.
+static void advise_on_mesh(const sp_problem *problem, const sp_harmonic_path *path, int top, sp_warnings *warnings) {
+    const double entropy = (path->points[0].log_determinant - path->points[top].log_determinant) / 2;
+    if (!sp_grid_is_lattice(&problem->grid) && fabs(entropy) > 5)
+        sp_warn(warnings,
+                "short spin waves give the prefactor a factor of %.1e, which depends on the cell size; take the "
+                "material's constants for that scale, and compare another mesh",
+                exp(entropy));
+}
+
 void sp_rate_advise(const sp_problem *problem, const sp_harmonic_path *path, const sp_rate_options *options,
                     double temperature, sp_warnings *warnings) {
     const int top = sp_highest_point(path), last = path->count - 1;
@@ -113,6 +123,7 @@ void sp_rate_advise(const sp_problem *problem, const sp_harmonic_path *path, con
         sp_warn(warnings, "%d probes left a statistical error of %.2g, which is more than was asked for", path->probes,
                 sp_prefactor_error(path, 0, top));
     advise_on_theories(problem, path, top, forward, warnings);
+    advise_on_mesh(problem, path, top, warnings);
     const int moving = free_open_translations(problem, path, 0, temperature);
     if (moving > 0)
         sp_warn(warnings,
