@@ -6,16 +6,17 @@ from typing import TYPE_CHECKING
 from .errors import BadInput, Error, MachineFailed, NoAnswer, SpinpassWarning
 
 if TYPE_CHECKING:
-    from .commands import bench, check, energy, examples, export, new, relax, run, version
-    from .result import Record, Result, load
+    from .commands import bench, check, energy, examples, export, modes, new, rate, relax, run, search, version
+    from .rates import Rate
+    from .record import Record
+    from .result import Result, load
 else:
     # NumPy is imported on first use: the `spinpass` that pip installs starts through this package, and must be quick.
     def __getattr__(name: str) -> object:
         if name not in __all__:
             raise AttributeError(f"module 'spinpass' has no attribute {name!r}")
-        return getattr(
-            import_module(".result" if name in ("Record", "Result", "load") else ".commands", __name__), name
-        )
+        homes = {"Rate": ".rates", "Record": ".record", "Result": ".result", "load": ".result"}
+        return getattr(import_module(homes.get(name, ".commands"), __name__), name)
 
     def __dir__() -> list[str]:
         return __all__
@@ -26,6 +27,7 @@ __all__ = [
     "Error",
     "MachineFailed",
     "NoAnswer",
+    "Rate",
     "Record",
     "Result",
     "SpinpassWarning",
@@ -35,8 +37,11 @@ __all__ = [
     "examples",
     "export",
     "load",
+    "modes",
     "new",
+    "rate",
     "relax",
     "run",
+    "search",
     "version",
 ]

@@ -7,7 +7,9 @@ from typing import Any, Literal, cast
 from .job import Config, FilePath, execute
 from .native import library
 from .ovf import Array
-from .result import Record, Result
+from .rates import Rate
+from .record import Record
+from .result import Result
 
 Overrides = Mapping[str, Any] | None
 Backend = Literal["auto", "cuda", "cpu"]
@@ -54,6 +56,68 @@ def relax(
 ) -> Result:
     """Relaxes `initial`; the result's `state` is the minimum. Raises NoAnswer if none was reached."""
     return cast(Result, execute("relax", config, _flags(locals())))
+
+
+def modes(
+    config: Config,
+    output: FilePath | None = None,
+    *,
+    state: FilePath | Array | None = None,
+    count: int | None = None,
+    set: Overrides = None,
+    force: bool = False,
+    backend: Backend = "auto",
+    precision: Precision = "mixed",
+    threads: int | None = None,
+    quiet: bool = False,
+) -> Result:
+    """The lowest `count` eigenpairs of the Hessian at the relaxed `initial`, or at `state` as it is.
+
+    The result has `eigenvalues_T`, their `modes` and, at a minimum, `frequencies_Hz`.
+    """
+    return cast(Result, execute("modes", config, _flags(locals())))
+
+
+def rate(
+    folder: FilePath,
+    temperature: float | None = None,
+    *,
+    multiplicity: float | None = None,
+    method: Literal["auto", "dense", "stochastic"] = "auto",
+    error: float | None = None,
+    seed: int | None = None,
+    set: Overrides = None,
+    backend: Backend = "auto",
+    precision: Precision = "mixed",
+    threads: int | None = None,
+    quiet: bool = False,
+) -> Rate:
+    """Prefactors and lifetimes for a finished run, which may be given as its result. Adds rate.json to its folder.
+
+    `temperature` is in kelvin, by default the config's. `multiplicity` is the number of equivalent saddles, and
+    `error` the fractional error for which the stochastic method aims. Raises NoAnswer if neither theory has a rate.
+    """
+    return cast(Rate, execute("rate", folder, _flags(locals())))
+
+
+def search(
+    config: Config,
+    output: FilePath | None = None,
+    *,
+    count: int | None = None,
+    seed: int | None = None,
+    set: Overrides = None,
+    force: bool = False,
+    backend: Backend = "auto",
+    precision: Precision = "mixed",
+    threads: int | None = None,
+    quiet: bool = False,
+) -> Result:
+    """Looks for the saddles around the relaxed `initial`, `count` times. Raises NoAnswer if it finds none.
+
+    The result has `saddles`, lowest first, and their `saddle_states`, `states_beyond` and `configs` for `run`.
+    """
+    return cast(Result, execute("search", config, _flags(locals())))
 
 
 def check(config: Config, *, set: Overrides = None, precision: Precision = "mixed", quiet: bool = False) -> Record:
@@ -105,4 +169,4 @@ def examples() -> dict[str, str]:
 
 
 def _flags(arguments: Mapping[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in arguments.items() if name != "config"}
+    return {name: value for name, value in arguments.items() if name not in ("config", "folder")}

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from .rates import Rate
     from .result import Result
 
 
@@ -23,7 +24,7 @@ class MachineFailed(Error, RuntimeError):
 class NoAnswer(Error, RuntimeError):
     """There is no trustworthy answer: exit status 3. `result` holds what was computed, if anything was."""
 
-    def __init__(self, message: str, result: Result | None = None) -> None:
+    def __init__(self, message: str, result: Result | Rate | None = None) -> None:
         super().__init__(message)
         self.result = result
 

@@ -14,13 +14,15 @@ from .config import Writer
 from .errors import BadInput, MachineFailed, NoAnswer
 from .monitor import Monitor
 from .native import MessageCallback, ProgressCallback, library
-from .result import Record, load, parse
+from .rates import Rate
+from .record import Record, parse
+from .result import Result, load
 
 FilePath = str | os.PathLike[str]
 Config = FilePath | Mapping[str, Any]
 
 OK, MACHINE_FAILED, BAD_INPUT = range(3)  # of spinpass_status
-MAKE_RESULTS = ("run", "relax")
+MAKE_RESULTS = ("run", "relax", "modes", "search")
 REFRESH_S = 0.1
 
 
@@ -88,8 +90,14 @@ def saved(future: futures.Future[Outcome]) -> Outcome:
             continue
 
 
+def answer(command: str, outcome: Outcome) -> Result | Rate | None:
+    if command == "rate" and outcome.json:
+        return Rate(parse(outcome.json))
+    return load(os.fsdecode(outcome.folder)) if outcome.folder and command in MAKE_RESULTS else None
+
+
 def execute(command: str, argument: Config | None, options: Mapping[str, Any]) -> Record:
-    """A Result if the command writes a result folder, and otherwise its JSON."""
+    """A Result if the command writes a result folder, a Rate for `rate`, and otherwise its JSON."""
     options = {name: value for name, value in options.items() if value is not None}
     quiet, overrides = options.pop("quiet", False), options.pop("set", {})
     if not isinstance(overrides, Mapping):
@@ -108,7 +116,7 @@ def execute(command: str, argument: Config | None, options: Mapping[str, Any]) -
     message = writer.without_scratch(os.fsdecode(outcome.error))
     if outcome.status in (MACHINE_FAILED, BAD_INPUT):
         raise (BadInput if outcome.status == BAD_INPUT else MachineFailed)(message)
-    result = load(os.fsdecode(outcome.folder)) if outcome.folder and command in MAKE_RESULTS else None
+    result = answer(command, outcome)
     if outcome.status != OK:
         raise NoAnswer(message, result)
     return parse(outcome.json or "{}") if result is None else result

@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-import json
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, overload
+from typing import TYPE_CHECKING, overload
 
 import numpy as np
 
 from . import ovf
 from .errors import BadInput, NoAnswer
 from .ovf import Array
+from .rates import RATE_FILE, Rate
+from .record import Answer, Record, parse_file
 
 if TYPE_CHECKING:
     import discretisedfield
@@ -21,63 +22,29 @@ if TYPE_CHECKING:
 RESULT_FILE = "result.json"
 
 
-class Record(Mapping[str, Any]):
-    """A JSON object or a table, read as `record.key` or `record["key"]`."""
+class Fields(Sequence[Array]):
+    """Fields of a folder, each read when it is asked for. `numpy.asarray` stacks them all."""
 
-    def __init__(self, values: Mapping[str, Any]) -> None:
-        self._values = dict(values)
-
-    def __getitem__(self, key: str) -> Any:  # noqa: ANN401
-        return self._values[key]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._values)
+    def __init__(self, result: Result, kind: str, files: Iterable[str]) -> None:
+        self._result, self._kind, self._files = result, kind, list(files)
 
     def __len__(self) -> int:
-        return len(self._values)
-
-    def __getattr__(self, key: str) -> Any:  # noqa: ANN401
-        values = vars(self).get("_values", {})  # absent while being unpickled
-        if key not in values:
-            raise AttributeError(f"there is no {key!r} here, only {', '.join(values)}")
-        return values[key]
-
-    def __dir__(self) -> list[str]:
-        return [*super().__dir__(), *self._values]
-
-    def __repr__(self) -> str:
-        return repr(self._values)
-
-
-def parse(text: str | bytes) -> Record:
-    record: Record = json.loads(text, object_hook=Record)
-    return record
-
-
-class Images(Sequence[Array]):
-    """The path's images, each read when it is asked for. `numpy.asarray` stacks them all."""
-
-    def __init__(self, result: Result) -> None:
-        self._result = result
-
-    def __len__(self) -> int:
-        return int(self._result.get("images", 0))
+        return len(self._files)
 
     @overload
     def __getitem__(self, index: int) -> Array: ...
     @overload
     def __getitem__(self, index: slice) -> list[Array]: ...
     def __getitem__(self, index: int | slice) -> Array | list[Array]:
-        numbers = range(len(self))
         if isinstance(index, slice):
-            return [self[number] for number in numbers[index]]
-        return self._result.read(f"images/image_{numbers[index]:03d}.ovf")
+            return [self._result.read(file) for file in self._files[index]]
+        return self._result.read(self._files[index])
 
     def __repr__(self) -> str:
-        return f"<{len(self)} images in {self._result.folder}>"
+        return f"<{len(self)} {self._kind} in {self._result.folder}>"
 
 
-class Result(Record):
+class Result(Answer):
     """A result folder. The keys of result.json are its attributes, and `result[key]` is always the JSON's value.
 
     Fields have the shape (nx, ny, nz, 3) and are zero in vacuum. On a lattice, nx counts basis atoms times cells.
@@ -89,10 +56,7 @@ class Result(Record):
         if not file.is_file():
             raise BadInput(f"{folder} holds no {RESULT_FILE}; name the folder that a command wrote, such as disc.out")
         self._json = file.read_bytes()
-        try:
-            super().__init__(parse(self._json))
-        except (TypeError, ValueError) as error:
-            raise BadInput(f"{file} is damaged: {error}") from None
+        super().__init__(parse_file(file, self._json))
 
     def _file(self, name: str) -> Path:
         """Files are read late, so they might be those of a later run."""
@@ -112,10 +76,6 @@ class Result(Record):
         names = header.split(",")
         rows = np.array([[float(cell or "nan") for cell in line.split(",")] for line in lines])
         return Record(dict(zip(names, rows.reshape(-1, len(names)).T, strict=True)))
-
-    @property
-    def converged(self) -> bool:
-        return self.get("status") == "converged"
 
     @property
     def barrier(self) -> Record:
@@ -138,8 +98,8 @@ class Result(Record):
         return self.table("convergence.csv")
 
     @property
-    def images(self) -> Images:
-        return Images(self)
+    def images(self) -> Fields:
+        return Fields(self, "images", (f"images/image_{number:03d}.ovf" for number in range(self.get("images", 0))))
 
     @property
     def saddle(self) -> Array:
@@ -148,8 +108,48 @@ class Result(Record):
 
     @property
     def state(self) -> Array:
-        """The state that `relax` reached."""
+        """The state that `relax` reached, whose modes `modes` found, or from which `search` started."""
         return self.read("state.ovf")
+
+    @property
+    def rate(self) -> Rate:
+        """What `rate` last added to a `run`."""
+        file = self._file(RATE_FILE)
+        return Rate(parse_file(file, file.read_bytes()))
+
+    @property
+    def eigenvalues_T(self) -> Array:
+        """Those that `modes` found, lowest first."""
+        return np.array(self.__getattr__("eigenvalues_T"), dtype=float)
+
+    @property
+    def frequencies_Hz(self) -> Array | None:
+        """The lowest precession frequencies, which do not pair with the eigenvalues. None except at a minimum."""
+        frequencies = self.__getattr__("frequencies_Hz")
+        return None if frequencies is None else np.array(frequencies, dtype=float)
+
+    @property
+    def modes(self) -> Fields:
+        """The eigenvector of each eigenvalue: every spin's turn, with the largest scaled to 1."""
+        return Fields(self, "modes", self.get("files", []))
+
+    @property
+    def saddle_states(self) -> Fields:
+        """The state of each of the `saddles`."""
+        return Fields(self, "saddles", (saddle.file for saddle in self.get("saddles") or []))
+
+    @property
+    def states_beyond(self) -> Fields:
+        """The minimum behind each saddle of a `search`."""
+        return Fields(self, "states beyond", (saddle.beyond.file for saddle in self._ways_out()))
+
+    @property
+    def configs(self) -> list[Path]:
+        """For each saddle of a `search`, the config with which `run` finds the path over it."""
+        return [self._file(saddle.config) for saddle in self._ways_out()]
+
+    def _ways_out(self) -> list[Record]:
+        return list(self["saddles"]) if self.get("command") == "search" else []
 
     @cached_property
     def grid(self) -> ovf.Grid:
@@ -179,11 +179,18 @@ class Result(Record):
     def __fspath__(self) -> str:
         return str(self.folder)
 
+    def _headline(self) -> str:
+        if self.converged and self.get("barrier"):
+            return f", barrier {self.barrier.forward_J:.6g} J"
+        if self.modes:
+            return f", modes: {len(self.modes)}, lowest {self.eigenvalues_T[0]:.6g} T"
+        ways = self._ways_out()
+        return f", saddles: {len(ways)}, lowest {ways[0].energy_above_initial_J:.6g} J" if ways else ""
+
     def __repr__(self) -> str:
-        barrier = f", barrier {self.barrier.forward_J:.6g} J" if self.converged and self.get("barrier") else ""
-        return f"<spinpass.Result {self.folder}: {self.get('status')}{barrier}>"
+        return f"<spinpass.Result {self.folder}: {self.get('status')}{self._headline()}>"
 
 
 def load(folder: str | os.PathLike[str]) -> Result:
-    """The result in a folder that `run` or `relax` wrote."""
+    """The result in a folder that `run`, `relax`, `modes` or `search` wrote."""
     return Result(folder)

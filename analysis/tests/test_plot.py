@@ -8,53 +8,22 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
-from typing import Any
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from matplotlib.figure import Figure
+from common import RUNS, assert_fits_one_column, plot, texts
 from PIL import Image
 
 import spinpass
 from spinpass import native
 from spinpass.plot import figures
-from spinpass.plot.cli import main
 from spinpass.plot.cuts import NO_SITE, Sample
 from spinpass.plot.snapshots import wheel
 from spinpass.plot.style import Choices, journal
 
 ROOT = Path(__file__).resolve().parents[2]
 AWKWARD = "_a <b>&\"'$x^$ \\$ <img src=x>"
-UP, DOWN = {"type": "uniform", "m": (0, 0, 1)}, {"type": "uniform", "m": (0, 0, -1)}
-
-
-def grain(cells: tuple[int, int, int], **others: object) -> dict[str, Any]:
-    """Turns as one, so one cell has the barriers Ku1 V / 4 = 2.5e-22 J forward and nine times that back."""
-    mesh = {"cells": cells, "cell_size": (1e-9, 1e-9, 1e-9)}
-    physics = {"material": {"Ms": 1e6, "A": 5e-11, "Ku1": 1e6}, "field": (0, 0, -1), "demag": False}
-    return {"mesh": mesh, **physics, "initial": UP, "final": DOWN, "path": {"images": 5}, **others}
-
-
-WALL = {"type": "wall", "from": (0, 0, -1), "through": (0, 1, 0), "to": (0, 0, 1), "width": 3e-10}
-PINNED_WALL = {
-    "lattice": {"type": "sc", "constant": 3e-10, "cells": (9, 1, 1)},
-    "material": {"mu_s": 2, "J": 1, "Ku1": 1.2},
-    "initial": UP,
-    "final": DOWN,
-    "via": [WALL],
-}
-HEXAGONAL = {"type": "hexagonal", "constant": 3e-10, "cells": (4, 3, 1)}
-RUNS = {
-    "cell": grain((1, 1, 1)),
-    "wire": grain((1, 1, 4), temperature=300),
-    "solid": grain((3, 2, 4)),
-    "stack": grain((3, 2, 1), layers=[{"thickness": 1e-9, "spacer": 2e-9, "coupling": 5e-2, "repeat": 3}]),
-    "same": grain((1, 1, 1), final=UP),
-    "ridges": PINNED_WALL,
-    "unfinished": PINNED_WALL | {"path": {"max_iterations": 1}},
-    "hexagonal": {"lattice": HEXAGONAL, "material": {"mu_s": 2, "J": 30, "Ku1": 0.1}, "initial": UP, "final": DOWN},
-}
 OFF_CENTRE_SKYRMION = {
     "mesh": {"cells": (60, 40, 1), "cell_size": (2e-9, 2e-9, 1e-9), "periodic": (True, True, False)},
     "material": {"Ms": 580e3, "A": 15e-12, "Ku1": 0.6e6, "D_interfacial": 3.1e-3},
@@ -79,17 +48,6 @@ def results(tmp_path_factory: pytest.TempPathFactory) -> Path:
 @pytest.fixture
 def cell(results: Path, tmp_path: Path) -> Path:
     return shutil.copytree(results / "cell", tmp_path / AWKWARD)
-
-
-def plot(*words: object) -> int:
-    try:
-        return main([*map(str, words), "--dpi", "50"])
-    except SystemExit as stop:
-        return int(stop.code)
-
-
-def texts(figure: Figure) -> list[str]:
-    return [text.get_text() for holder in (figure, *figure.axes) for text in holder.texts]
 
 
 def test_the_colour_wheel() -> None:
@@ -117,13 +75,7 @@ def test_every_kind_of_result_fits_one_column_without_overlaps(results: Path, na
     result = spinpass.load(results / name)
     with journal():
         figure = (figures.path if result.images else figures.state)(result, Choices(columns=1))
-        figure.draw_without_rendering()
-        labels = [text for axes in figure.axes for text in (*axes.texts, axes.title, axes.yaxis.label)]
-        boxes = [text.get_window_extent() for text in (*figure.texts, *labels) if text.get_text()]
-    assert figure.get_figwidth() == pytest.approx(86 / 25.4)
-    for number, box in enumerate(boxes):
-        assert figure.bbox.contains(*box.min) and figure.bbox.contains(*box.max)
-        assert box.count_overlaps(boxes[:number]) == 0
+        assert_fits_one_column(figure)
 
 
 def test_every_saddle_has_a_star(results: Path) -> None:

@@ -10,14 +10,18 @@ from pathlib import Path
 from string import ascii_lowercase
 
 from ..errors import BadInput
+from ..rates import RATE_FILE
 from ..result import Result, load
-from . import figures, files, report
+from . import figures, files, gallery, report
 from .style import UNITS, Choices, journal, printable
 
 PICTURES = {
-    "run": ("path", "terms", "convergence", "slices", "animation", "report"),
+    "run": ("path", "arrhenius", "terms", "convergence", "slices", "animation", "report"),
     "relax": ("state", "terms", "slices", "report"),
+    "modes": ("modes", "state", "terms", "slices", "report"),
+    "search": ("saddles", "report"),
 }
+GALLERIES = ("modes", "saddles")
 FIXED_SUFFIXES = {"animation": "gif", "report": "html"}
 
 
@@ -40,19 +44,21 @@ def _image_numbers(text: str) -> tuple[int, ...]:
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="spinpass-plot",
-        description="Draws a result folder: the energy along the path, with snapshots of the magnetisation beneath. "
+        description="Draws a result folder: the energy along the path, with snapshots of the magnetisation beneath, "
+        "and the lifetime if it has a rate; or a state and its modes; or the saddles of a search. "
         "Several folders are compared on one plot. Prints the names of the files that it writes.",
     )
     add = parser.add_argument
-    add("folders", nargs="+", metavar="FOLDER", help="a folder that `spinpass run` or `relax` wrote")
+    add("folders", nargs="+", metavar="FOLDER", help="a folder that `spinpass run`, `relax`, `modes` or `search` wrote")
     add("-o", "--output", metavar="DIR", type=Path, help="where to write (default: the first FOLDER)")
-    add("--draw", metavar="NAMES", help=f"all, or some of {','.join(PICTURES['run'])} (default: path)")
+    names = ", ".join(dict.fromkeys(name for offered in PICTURES.values() for name in offered))
+    add("--draw", metavar="NAMES", help=f"all, or some of {names} (default: the folder's main pictures)")
     add("--format", type=str.lower, choices=files.METADATA, default="png", help="default: png")
     add("--unit", choices=UNITS, help="default: eV, or kT with --temperature")
     add("--temperature", metavar="K", type=_between(1e-6, 1e6), help="in kelvin, for kT (default: the run's)")
     add("--columns", type=int, choices=(1, 2), default=2, help="a width of 86 or 178 mm (default: 2)")
     add("--dpi", type=_between(30, 1200), default=300, help="of a PNG (default: 300)")
-    add("--images", metavar="N,N,...", type=_image_numbers, default=(), help="the images to take snapshots of")
+    add("--images", metavar="N,N,...", type=_image_numbers, default=(), help="the images, modes or saddles to show")
     add("--whole", action="store_true", help="show all of the sample, however small the texture")
     add("--normalize", action="store_true", help="measure distance as a fraction of the path")
     add("--title", default="", help="a heading")
@@ -64,13 +70,17 @@ def _names(results: Sequence[Result], asked: str | None) -> list[str]:
     """The pictures to draw, once it is clear that these results have them."""
     for result in results:
         if result.get("command") not in (PICTURES if len(results) == 1 else ["run"]):
-            wanted = "`run` or `relax`" if len(results) == 1 else "`run`, as a comparison needs"
+            wanted = "`run`, `relax`, `modes` or `search`" if len(results) == 1 else "`run`, as a comparison needs"
             raise BadInput(f"{result.folder} is not a result of {wanted}")
-    offered = PICTURES[results[0].command] if len(results) == 1 else ("comparison",)
+    pictures = PICTURES[results[0].command] if len(results) == 1 else ("comparison",)
+    offered = [name for name in pictures if name != "arrhenius" or (results[0].folder / RATE_FILE).exists()]
     if asked == "all":
-        return list(offered)
-    names = list(dict.fromkeys((asked or "").replace(",", " ").split())) or [offered[0]]
+        return offered
+    usual = [name for name in offered if name in (offered[0], "arrhenius")]
+    names = list(dict.fromkeys((asked or "").replace(",", " ").split())) or usual
     for name in names:
+        if name in pictures and name not in offered:
+            raise BadInput(f"--draw: {name} needs a rate; run `spinpass rate` on {results[0].folder} first")
         if name not in offered:
             raise BadInput(f"--draw: there is no '{name}' here; choose all, or from {', '.join(offered)}")
     return names
@@ -117,7 +127,8 @@ def _plot(arguments: argparse.Namespace) -> None:
         if name == "report":
             return report.render(result, choices, choices.title or labels[0], frames())
         inputs = (results, labels) if name == "comparison" else (result,)
-        return files.encode(getattr(figures, name)(*inputs, choices), arguments.format, arguments.dpi)
+        draw = getattr(gallery if name in GALLERIES else figures, name)
+        return files.encode(draw(*inputs, choices), arguments.format, arguments.dpi)
 
     for name, file in targets.items():
         try:

@@ -1,7 +1,7 @@
 """Which sites a snapshot shows: planes through the sample, cropped to where something happens."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -36,7 +36,18 @@ class Cut:
 
 
 def states_of(result: Result) -> Sequence[Array]:
+    if result.get("command") == "search":
+        return [result.state, *result.saddle_states, *result.states_beyond]
     return result.images or [result.state]
+
+
+def _strong(field: Array, fraction: float) -> NDArray[np.bool_]:
+    lengths = np.linalg.norm(field, axis=-1)
+    return np.asarray(lengths >= fraction * lengths.max())
+
+
+def _most_central(points: Array) -> Array:
+    return np.asarray(points[np.linalg.norm(points - points.mean(axis=0), axis=1).argmin()])
 
 
 def _activity(states: Sequence[Array], magnetic: NDArray[np.bool_]) -> NDArray[np.bool_]:
@@ -55,8 +66,7 @@ def _activity(states: Sequence[Array], magnetic: NDArray[np.bool_]) -> NDArray[n
 
 def _spacing(points: Array, alone: float) -> float:
     """The distance from a site amid the others to its nearest neighbour."""
-    middle = points[np.linalg.norm(points - points.mean(axis=0), axis=1).argmin()]
-    distances = np.linalg.norm(points - middle, axis=1)
+    distances = np.linalg.norm(points - _most_central(points), axis=1)
     distances = distances[distances > 1e-14]
     return float(distances.min()) if len(distances) else alone
 
@@ -78,7 +88,8 @@ def _paint_atoms(points: Array, sites: Sites, low: Array, high: Array, spacing: 
 
 
 class Sample:
-    def __init__(self, result: Result, zoom: bool) -> None:
+    def __init__(self, result: Result, zoom: bool, changes: Iterable[Array] = ()) -> None:
+        """The zoom holds the texture, and the sites where any of the `changes`, such as modes, is strong."""
         states = states_of(result)
         config = (result.folder / "config.cfg").read_text(encoding="utf-8", errors="replace")
         self.is_lattice = bool(re.search(r"^lattice\b", config, re.MULTILINE))
@@ -96,11 +107,13 @@ class Sample:
         has_spacers = not self.is_lattice and (np.diff(self.heights) > 1.5 * self.step[Z]).any()
         self.is_stack = bool(has_spacers or re.search(r"^layers\b", config, re.MULTILINE))
 
-        active = self.positions[_activity(states, self.magnetic)]
-        self.focus = active[np.linalg.norm(active - active.mean(axis=0), axis=1).argmin()]
+        active = _activity(states, self.magnetic)
+        self.focus = _most_central(self.positions[active])
+        for change in changes:
+            active = active | (self.magnetic & _strong(change, 0.3))
         self.low, self.high = points.min(axis=0) - self.step / 2, points.max(axis=0) + self.step / 2
         if zoom:
-            self._zoom_to(active)
+            self._zoom_to(self.positions[active])
 
     def _zoom_to(self, active: Array) -> None:
         """A square around the texture, moved to lie within the sample. All of the thickness is kept."""
@@ -136,16 +149,21 @@ class Sample:
         nanometres = f"{round(level * 1e9, 3) + 0:.3g}".replace("-", "\u2212")
         return self._cut((first, second), level, f"${'xyz'[normal]}$ = {nanometres} nm")
 
-    def cuts(self, thorough: bool = False) -> list[Cut]:
-        """A film as it is; a stack by its layers, from the top; a solid by sections through the texture."""
+    def peak(self, change: Array) -> Array:
+        """The position of a site where the change is close to its largest."""
+        return _most_central(self.positions[self.magnetic & _strong(change, 0.9)])
+
+    def cuts(self, thorough: bool = False, through: Array | None = None) -> list[Cut]:
+        """A film as it is; a stack by its layers, from the top; a solid by sections through the texture or a point."""
+        focus = self.focus if through is None else through
         if Z not in self.extended:
-            return [self._cut((X, Y), self.focus[Z], "")]
+            return [self._cut((X, Y), focus[Z], "")]
         if len(self.extended) < 3 and not (self.is_stack and X in self.extended):
             across = Y if Y in self.extended else X
-            return [self._cut((across, Z), self.focus[1 - across], "")]
+            return [self._cut((across, Z), focus[1 - across], "")]
         layered = self.is_stack or len(self.heights) <= 2
         count = min(len(self.heights), MOST_LAYERS if layered and thorough else FEW_LAYERS)
         heights = self.heights[np.linspace(len(self.heights) - 1, 0, count).round().astype(int)]
-        layers = [self._section(Z, height) for height in (heights if layered or thorough else [self.focus[Z]])]
+        layers = [self._section(Z, height) for height in (heights if layered or thorough else [focus[Z]])]
         upright = [] if layered else [Y, X] if thorough else [Y]
-        return layers + [self._section(normal, self.focus[normal]) for normal in upright]
+        return layers + [self._section(normal, focus[normal]) for normal in upright]

@@ -2,13 +2,16 @@
 
 import base64
 import html
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from string import Template
 
+from matplotlib.figure import Figure
+
+from ..rates import RATE_FILE
 from ..result import Result
-from . import curves, figures
+from . import curves, facts, figures, gallery
 from .files import SCREEN_DPI, SIGNATURE, encode
-from .style import JOULES, Choices, printable
+from .style import Choices, printable
 
 PAGE = Template("""<!DOCTYPE html>
 <html lang="en">
@@ -24,7 +27,7 @@ th { text-align: left; font-weight: 600; padding-right: 2rem; vertical-align: to
 pre { background: #f4f4f4; padding: 1rem; overflow-x: auto; }
 </style>
 <h1>$title</h1>
-<table>$facts</table>
+$facts
 $body
 <h2>Config</h2>
 <pre>$config</pre>
@@ -55,22 +58,8 @@ def _picture(png: bytes, description: str) -> str:
     return f'<img alt="{_text(description)}" src="data:image/png;base64,{base64.b64encode(png).decode()}">'
 
 
-def _facts(result: Result, choices: Choices) -> list[tuple[str, str]]:
-    def energy(joules: float) -> str:
-        scales = {"J": 1.0, "eV": JOULES["eV"], choices.unit: choices.joules_per_unit(result)}
-        return " = ".join(f"{joules / scale:.6g} {unit}" for unit, scale in scales.items())
-
-    facts = [("Status", result.status.replace("_", " "))]
-    if not result.converged:
-        facts.append(("Why", result.explanation))
-    if result.get("barrier"):
-        doubt = "" if result.converged else " (not to be trusted)"
-        facts += [(f"Barrier {way}", energy(result["barrier"][f"{way}_J"]) + doubt) for way in ("forward", "backward")]
-    facts += [(f"Saddle at image {s.image}", energy(s.energy_above_initial_J)) for s in result.get("saddles") or []]
-    if "energy_J" in result:
-        facts.append(("Energy", energy(result.energy_J.total)))
-    facts += [("Warning", warning) for warning in result.warnings]
-    return [*facts, ("Computed by", f"spinpass {result.version} on {result.device}, in {result.cost.seconds:.3g} s")]
+def _table(rows: Sequence[facts.Fact]) -> str:
+    return f"<table>{''.join(f'<tr><th>{_text(name)}<td>{_text(value)}' for name, value in rows)}</table>"
 
 
 def _slider(result: Result, choices: Choices, frames: Sequence[bytes]) -> str:
@@ -80,17 +69,25 @@ def _slider(result: Result, choices: Choices, frames: Sequence[bytes]) -> str:
 
 
 def render(result: Result, choices: Choices, title: str, frames: Sequence[bytes]) -> bytes:
-    sections = {"Snapshots": figures.slices, "Energy by term": figures.terms}
-    body = []
+    def section(heading: str, draw: Callable[[Result, Choices], Figure], rows: Sequence[facts.Fact] = ()) -> str:
+        picture = _picture(encode(draw(result, choices), "png", SCREEN_DPI), heading)
+        return f"<h2>{heading}</h2>{_table(rows) if rows else ''}{picture}"
+
+    body = [_slider(result, choices, frames)] if frames else []
+    if (result.folder / RATE_FILE).exists():
+        body.append(section("Lifetime", figures.arrhenius, facts.of_rate(result.rate)))
+    if result.command == "search":
+        body.append(section("Saddles", gallery.saddles))
+    elif result.command == "modes":
+        body += [section("Modes", gallery.modes), section("Energy by term", figures.terms)]
+    else:
+        body += [section("Snapshots", figures.slices), section("Energy by term", figures.terms)]
     if frames:
-        body.append(_slider(result, choices, frames))
-        sections["Convergence"] = figures.convergence
-    for heading, draw in sections.items():
-        body.append(f"<h2>{heading}</h2>" + _picture(encode(draw(result, choices), "png", SCREEN_DPI), heading))
+        body.append(section("Convergence", figures.convergence))
     return PAGE.substitute(
         signature=SIGNATURE,
         title=_text(title),
-        facts="".join(f"<tr><th>{_text(name)}<td>{_text(value)}" for name, value in _facts(result, choices)),
+        facts=_table(facts.of_result(result, choices)),
         body="\n".join(body),
         config=html.escape((result.folder / "config.cfg").read_text(encoding="utf-8", errors="replace")),
     ).encode()

@@ -1,6 +1,7 @@
 """The magnetisation in the colour wheel: hue is the direction in the xy plane, white is +z and black is -z."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -11,8 +12,10 @@ from matplotlib.patches import Circle
 from ..ovf import Array
 from .cuts import NO_SITE, Cut
 
+Palette = Callable[[Array], tuple[Array, Array]]  # from vectors to RGB, and to a shade that is -1 for the darkest
+
 VACUUM = 0.82  # a grey, which the wheel does not have
-GAP, CAPTION, SCALE_BAR, KEY = 0.05, 0.17, 0.2, 0.72  # inches
+GAP, CAPTION, FURTHER_LINE, SCALE_BAR, KEY = 0.05, 0.17, 0.15, 0.2, 0.72  # inches
 
 
 def wheel(m: Array) -> Array:
@@ -22,34 +25,48 @@ def wheel(m: Array) -> Array:
     return np.asarray(hsv_to_rgb(np.stack([hue, 1 - up.clip(0, 1), 1 + up.clip(-1, 0)], axis=-1)))
 
 
+def by_direction(m: Array) -> tuple[Array, Array]:
+    return wheel(m), m[..., 2]
+
+
+class Panel(NamedTuple):
+    """A field under its caption. Its own `cuts`, if it has any, are the sheet's at other levels."""
+
+    field: Array
+    caption: str
+    cuts: Sequence[Cut] = ()
+    palette: Palette = by_direction
+
+
 def add_axes(figure: Figure, left: float, top: float, width: float, height: float) -> Axes:
     """Places axes in inches from the top left corner."""
     across, down = figure.get_size_inches()
     return figure.add_axes((left / across, 1 - (top + height) / down, width / across, height / down))
 
 
-def _draw_arrows(axes: Axes, m: Array, present: Array, cut: Cut, width_in: float) -> None:
-    """Arrows repeat the hue for those who cannot tell it. A uniform state gets one arrow, dot or cross."""
+def _draw_arrows(axes: Axes, m: Array, present: Array, shade: Array, cut: Cut, width_in: float) -> None:
+    """The part of m in the plane; white where the `shade` is below -0.3. A uniform m gets one arrow, dot or cross."""
     right, up = cut.axes
     count = max(round(width_in / 0.085), 1)
-    vectors = m[present > 0]
+    vectors, shades = m[present > 0], shade[present > 0][:1]
     if len(vectors) and np.ptp(vectors, axis=0).max() < 0.1:
         x, y, vectors, count = np.array([0.5]), np.array([0.5]), vectors[:1], max(3, round(1.3 / cut.aspect))
         toward = np.cross(np.eye(3)[right], np.eye(3)[up]) @ vectors[0]
         if abs(toward) > 0.95:
-            colour = "white" if vectors[0, 2] < -0.3 else "black"
+            colour = "white" if shades[0] < -0.3 else "black"
             axes.text(0.5, 0.5, "\u2299" if toward > 0 else "\u2297", ha="center", va="center", color=colour, size=11)
     else:
         rows, columns = cut.sites.shape
         x, y = np.meshgrid(_centres(min(count, columns)), _centres(min(max(round(count * cut.aspect), 1), rows)))
         x, y = (x.ravel(), y.ravel()) if cut.atoms is None else _nearest_atoms(cut.atoms, x.shape)
-        vectors = m[(y * rows).astype(int), (x * columns).astype(int)]
+        at = (y * rows).astype(int), (x * columns).astype(int)
+        vectors, shades = m[at], shade[at]
     shown = np.hypot(vectors[:, right], vectors[:, up]) > 0.3
     if shown.any():
         vectors, length = vectors[shown], 0.9 * width_in / count
         axes.quiver(
             *(x[shown], y[shown], vectors[:, right], vectors[:, up]),
-            color=np.where(vectors[:, 2] < -0.3, "white", "black").tolist(),
+            color=np.where(shades[shown] < -0.3, "white", "black").tolist(),
             pivot="middle",
             units="inches",
             scale_units="inches",
@@ -74,11 +91,12 @@ def _nearest_atoms(atoms: Array, shape: tuple[int, ...]) -> tuple[Array, Array]:
     return atoms[chosen, 0], atoms[chosen, 1]
 
 
-def draw_snapshot(axes: Axes, state: Array, cut: Cut, width_in: float) -> None:
+def draw_field(axes: Axes, field: Array, cut: Cut, width_in: float, palette: Palette) -> None:
     present = (cut.sites != NO_SITE).astype(float)[..., None]
-    m = state.reshape(-1, 3)[cut.sites] * present
-    axes.imshow(np.where(present, wheel(m), VACUUM), origin="lower", extent=(0, 1, 0, 1), interpolation="none")
-    _draw_arrows(axes, m, present[..., 0], cut, width_in)
+    m = field.reshape(-1, 3)[cut.sites] * present
+    colours, shade = palette(m)
+    axes.imshow(np.where(present, colours, VACUUM), origin="lower", extent=(0, 1, 0, 1), interpolation="none")
+    _draw_arrows(axes, m, present[..., 0], shade, cut, width_in)
     axes.set(xlim=(0, 1), ylim=(0, 1), xticks=[], yticks=[], aspect="auto")
 
 
@@ -108,10 +126,18 @@ def draw_key(axes: Axes) -> None:
 class Sheet:
     """A column of snapshots for each state and a row for each cut, with scale bars, and the key at the right."""
 
-    def __init__(self, cuts: Sequence[Cut], count: int, width_in: float, tallest_in: float = 1.3) -> None:
+    def __init__(
+        self,
+        cuts: Sequence[Cut],
+        count: int,
+        width_in: float,
+        tallest_in: float = 1.3,
+        per_line: int = 0,
+        caption_lines: int = 1,
+    ) -> None:
         self.cuts, self.count = cuts, count
-        self.per_line = min(count, max(round(width_in / 2), 2)) if cuts[0].aspect < 0.4 else count
-        self.per_line = min(self.per_line, int((width_in - KEY) / 0.58))
+        self.per_line = per_line or min(count, self.most_per_line(cuts, width_in, 0.58))
+        self.caption_in = CAPTION + FURTHER_LINE * (caption_lines - 1)
         self.pitch = (width_in - KEY + GAP) / self.per_line
         self.side = min(self.pitch - GAP, tallest_in / max(cut.aspect for cut in cuts))
         self.width_in = width_in
@@ -121,22 +147,31 @@ class Sheet:
         self.steps = [
             self.side * cut.aspect + (SCALE_BAR if bar else GAP) for cut, bar in zip(cuts, self.barred, strict=True)
         ]
-        self.line_in = CAPTION + sum(self.steps)
+        self.line_in = self.caption_in + sum(self.steps)
         self.height_in = max(-(-count // self.per_line) * self.line_in, 1.0)
 
-    def draw(self, figure: Figure, left: float, top: float, states: Sequence[Array], captions: Sequence[str]) -> None:
-        for number, (state, caption) in enumerate(zip(states, captions, strict=True)):
+    @staticmethod
+    def most_per_line(cuts: Sequence[Cut], width_in: float, narrowest_in: float) -> int:
+        """Flat snapshots are made wider."""
+        fitting = int((width_in - KEY) / narrowest_in)
+        return min(fitting, max(round(width_in / 2), 2)) if cuts[0].aspect < 0.4 else fitting
+
+    def draw(self, figure: Figure, left: float, top: float, panels: Sequence[Panel | None]) -> None:
+        """None leaves a place empty."""
+        for number, panel in enumerate(panels):
+            if panel is None:
+                continue
             line, column = divmod(number, self.per_line)
             x = left + column * self.pitch + (self.pitch - GAP - self.side) / 2
-            y = top + line * self.line_in + CAPTION
+            y = top + line * self.line_in + self.caption_in
             for row, cut in enumerate(self.cuts):
                 axes = add_axes(figure, x, y, self.side, self.side * cut.aspect)
-                draw_snapshot(axes, state, cut, self.side)
+                draw_field(axes, panel.field, (panel.cuts or self.cuts)[row], self.side, panel.palette)
                 if row == 0:
-                    axes.set_title(caption, pad=3, y=1, size=8 if self.side > 0.7 else 7)
-                if column == 0:
+                    axes.set_title(panel.caption, pad=3, y=1, size=8 if self.side > 0.7 else 7)
+                if column == 0 or panels[number - 1] is None:
                     axes.set_ylabel(cut.name.replace(" = ", " =\n"), rotation=0, ha="right", va="center", size=7)
                 if number == 0 and self.barred[row]:
                     _draw_scale_bar(axes, cut, self.side)
                 y += self.steps[row]
-        draw_key(add_axes(figure, left + self.width_in - KEY + 0.12, top + CAPTION + 0.12, 0.38, 0.38))
+        draw_key(add_axes(figure, left + self.width_in - KEY + 0.12, top + self.caption_in + 0.12, 0.38, 0.38))

@@ -8,6 +8,7 @@ from typing import Any
 import matplotlib.style
 
 from ..errors import BadInput
+from ..record import Answer
 from ..result import Result
 
 JOULES = {"J": 1.0, "eV": 1.602176634e-19, "meV": 1.602176634e-22}
@@ -25,6 +26,8 @@ REASONS = {
     "same_ends": "both ends are the same state",
     "unstable_end": "an end is unstable",
     "monotonic": "the energy is monotonic",
+    "flat_mode": "a flat mode is no symmetry",
+    "no_crossing": "neither theory has a rate",
 }
 
 JOURNAL: dict[str, Any] = {
@@ -81,11 +84,16 @@ class Choices:
 
     def energy(self, joules: float, result: Result) -> str:
         """Three significant digits and the unit, in mathtext."""
-        digits, _, exponent = f"{joules / self.joules_per_unit(result):#.3g}".partition("e")
-        if exponent and 0 < int(exponent) < 5:
-            digits, exponent = f"{float(digits) * 10 ** int(exponent):.0f}", ""
-        power = rf" \times 10^{{{int(exponent)}}}" if exponent else ""
-        return f"${digits.rstrip('.')}{power}$ {self.symbol}"
+        return f"${rounded(joules / self.joules_per_unit(result))}$ {self.symbol}"
+
+
+def rounded(value: float) -> str:
+    """Three significant digits, for use in a formula."""
+    digits, _, exponent = f"{value:#.3g}".partition("e")
+    if exponent and 0 < int(exponent) < 5:
+        digits, exponent = f"{float(digits) * 10 ** int(exponent):.0f}", ""
+    power = rf" \times 10^{{{int(exponent)}}}" if exponent else ""
+    return digits.rstrip(".") + power
 
 
 def printable(text: str) -> str:
@@ -98,7 +106,7 @@ def literal(text: str) -> str:
     return printable(text).replace("$", r"\$")
 
 
-def verdict(result: Result) -> str:
+def verdict(result: Answer) -> str:
     """What a picture must say of a result that is no answer; empty if it is one."""
     if result.converged:
         return ""
