@@ -189,6 +189,6 @@ def test_the_program_starts_without_numpy() -> None:
 
 
 def test_the_manuals_example_prints_what_it_says() -> None:
-    (example,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.DOTALL)
+    example = "".join(re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.DOTALL))
     printed = subprocess.check_output([sys.executable, "-c", example], env=ENVIRONMENT, text=True)
     assert printed.splitlines() == re.findall(r"print\(.*  # (.*)", example)

@@ -99,6 +99,11 @@ def test_the_plot_marks_the_temperature_and_ten_years(spin: spinpass.Result, kel
     assert all(box.count_overlaps(boxes) == 1 for box in boxes)
 
 
+def test_ten_years_are_left_out_if_no_line_comes_near(spin: spinpass.Result) -> None:
+    spinpass.rate(spin, multiplicity=1e30, threads=1)
+    assert "10 years" not in texts(figures.arrhenius(spin, Choices()))
+
+
 def test_a_lifetime_beyond_a_float_is_shown_by_its_logarithm(spin: spinpass.Result) -> None:
     rate, power = spinpass.rate(spin, 0.01, threads=1), f"{log10_lifetime(0.01):.1f}"
     assert rate.htst.lifetime_s is None
