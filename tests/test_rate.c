@@ -53,6 +53,18 @@ TEST_BACK_ENDS(a_ring_of_saddles_gives_browns_rate) {
     expect_text("stdout", "\"htst\": null");
 }
 
+// Against a field of h B_K along the axis, the ring of saddles is a smaller circle.
+Test(cpu, a_field_along_the_axis_narrows_the_ring) {
+    const double h = 0.4, height = KV / (SP_BOLTZMANN * 2);
+    assert_exit(
+        "spinpass run spin.cfg --set 'material.u_axis=(0,3,4)' --set 'field=(0,-0.12,-0.16)' --set material.alpha=0.5",
+        0);
+    assert_exit("spinpass rate spin.out --temperature 2 --json", 0);
+    expect_figure("langer.prefactor_Hz", brown_rate(0.5, height) * exp(height) * (1 - h * h) * (1 - h), 1e-5);
+    expect_figure("backward.langer.prefactor_Hz", brown_rate(0.5, height) * exp(height) * (1 - h * h) * (1 + h), 1e-5);
+    cr_expect_float_eq(fabs(workspace_number("points.1.zero_modes.0.axis.2")), 0.8, 1e-5);
+}
+
 // Two free spins turn over in turn. From between them, the first turns back as readily as it turned.
 Test(cpu, the_steps_of_a_path_combine) {
     workspace_write(

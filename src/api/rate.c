@@ -87,6 +87,10 @@ static bool find_rate(sp_task *task, const json_t *result, double temperature) {
         sp_report_rate(task->result.report, &path, &options, temperature, sp_task_seconds(task));
         json_object_set_new(json_object_get(task->result.report, "cost"), "device_bytes",
                             json_integer((json_int_t)sp_solver_peak_bytes(task->solver)));
+        json_t *overrides = json_array();
+        for (int k = 0; k < job->override_count; k++)
+            json_array_append_new(overrides, sp_json_text(job->overrides[k]));
+        json_object_set_new(task->result.report, "set", overrides);
         done = write_rate(task);
     }
     free(saved.images);

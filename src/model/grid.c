@@ -38,3 +38,13 @@ sp_vector sp_grid_wrap(const sp_grid *grid, sp_vector offset) {
             offset.c[axis] = remainder(offset.c[axis], grid->cells[axis] * grid->cell_size[axis]);
     return offset;
 }
+
+sp_vector sp_grid_in_cells(const sp_grid *grid, sp_vector u) {
+    sp_vector cells;
+    for (int axis = 0; axis < 3; axis++) {
+        const sp_vector normal = sp_vector_cross(grid->vectors[(axis + 1) % 3], grid->vectors[(axis + 2) % 3]);
+        cells.c[axis] = sp_grid_is_lattice(grid) ? sp_vector_dot(normal, u) / sp_vector_dot(normal, grid->vectors[axis])
+                                                 : u.c[axis] / grid->cell_size[axis];
+    }
+    return cells;
+}

@@ -76,3 +76,6 @@ static inline sp_vector sp_grid_offset(const sp_grid *grid, sp_vector origin, in
 
 // The shortest offset that the periodic axes make equivalent to this one.
 sp_vector sp_grid_wrap(const sp_grid *grid, sp_vector offset);
+
+// The displacement u, in cells along each axis.
+sp_vector sp_grid_in_cells(const sp_grid *grid, sp_vector u);

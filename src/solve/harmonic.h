@@ -20,6 +20,12 @@ static inline double *sp_low_mode(const sp_low_modes *low, int index) {
 // Marks those of the point's soft modes that are translations or rotations, and gives each its range.
 void sp_find_symmetries(sp_solver *solver, const sp_low_modes *low, sp_harmonic_point *point);
 
+// spin_axis.c
+
+// Where all spins lie near one line, axes that differ by a part along it turn them alike at first. Of those axes, this
+// is the one whose rotation stays at the bottom of the valley.
+sp_vector sp_true_spin_axis(sp_solver *solver, const double *m, sp_vector axis);
+
 // dense.c and lanczos.c. Both find the sum of ln(lambda / scale) over all but the low modes.
 
 // NAN if one of those is not positive.

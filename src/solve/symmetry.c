@@ -63,17 +63,6 @@ static sp_vector derivative(const sp_problem *problem, const double *m, int64_t 
     return central;
 }
 
-// The displacement u, in cells along each axis.
-static sp_vector in_cells(const sp_grid *grid, sp_vector u) {
-    sp_vector cells;
-    for (int axis = 0; axis < 3; axis++) {
-        const sp_vector normal = sp_vector_cross(grid->vectors[(axis + 1) % 3], grid->vectors[(axis + 2) % 3]);
-        cells.c[axis] = sp_grid_is_lattice(grid) ? sp_vector_dot(normal, u) / sp_vector_dot(normal, grid->vectors[axis])
-                                                 : u.c[axis] / grid->cell_size[axis];
-    }
-    return cells;
-}
-
 static double soft_density(const search *s, int64_t coordinate) {
     double density = 0;
     for (int k = 0; k < s->soft_count; k++) {
@@ -113,7 +102,7 @@ static whereabouts locate(search *s) {
         }
         at += 2;
     }
-    const sp_vector to_peak = in_cells(grid, sp_vector_mix(1, peak, -1, mean));
+    const sp_vector to_peak = sp_grid_in_cells(grid, sp_vector_mix(1, peak, -1, mean));
     where.centre = mean;
     for (int axis = 0; axis < 3; axis++) {
         const double width = sqrt(12 * fmax(moments[axis][1] - moments[axis][0] * moments[axis][0], 0));
@@ -141,7 +130,7 @@ static void generate_at(const search *s, int64_t site, sp_vector centre, sp_vect
     for (int axis = 0; axis < 3; axis++) {
         sp_vector n = {{0}}, orbital = {{0}};
         n.c[axis] = 1;
-        const sp_vector moved = in_cells(grid, sp_vector_cross(n, r));
+        const sp_vector moved = sp_grid_in_cells(grid, sp_vector_cross(n, r));
         for (int along = 0; along < 3; along++)
             orbital = sp_vector_mix(1, orbital, -moved.c[along], parts[along]);
         parts[3 * (SP_SPIN_ROTATION - 1) + axis] = sp_vector_mix(root, sp_vector_cross(n, m), 0, m);
@@ -171,6 +160,8 @@ static void generate(search *s) {
             values[i] *= factor;
         s->own_squared[g] = dot(s, values, values);
     }
+    double *spin = s->own_squared + 3 * (SP_SPIN_ROTATION - 1); // alike, or they would tilt an oblique axis
+    spin[0] = spin[1] = spin[2] = (spin[0] + spin[1] + spin[2]) / 3;
 }
 
 typedef struct {
@@ -265,6 +256,8 @@ void sp_find_symmetries(sp_solver *solver, const sp_low_modes *low, sp_harmonic_
         for (int k = 0; k < found; k++)
             if (taken[k].kind == c.kind)
                 c.axis = sp_vector_unit(sp_vector_mix(1, c.axis, -sp_vector_dot(c.axis, taken[k].axis), taken[k].axis));
+        if (c.kind == SP_SPIN_ROTATION && rotations == 0)
+            c.axis = sp_true_spin_axis(solver, low->frame.m, c.axis);
         taken[found] = c;
         const double range = take_out(&s, c) * (c.kind == SP_TRANSLATION ? 1 : turns[rotations++ % 3]);
         sp_harmonic_mode *mode = likest_mode(&s, point);
