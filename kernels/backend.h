@@ -92,6 +92,39 @@ typedef struct {
     const void *m, *v, *factors;
 } sp_turn_job;
 
+typedef enum { SP_SLONCZEWSKI, SP_SPIN_ORBIT, SP_ZHANG_LI, SP_TORQUES } sp_torque;
+
+// The fields of a block that holds each site's factors in the equation of motion; site/motion.h has their meaning.
+enum {
+    SP_MATERIAL,                                // (gamma, alpha, xi)
+    SP_INJECTIONS,                              // for each of the first two torques, p and (a0, asymmetry, b)
+    SP_DRIFT = SP_INJECTIONS + 2 * SP_ZHANG_LI, // u / gamma over the distance between the neighbours, along each axis
+    SP_AHEAD,                                   // the ways to those neighbours
+    SP_BEHIND,
+    SP_FACTOR_FIELDS
+};
+
+enum { SP_EARLIER_RATES = 5 };
+
+// A Runge-Kutta stage: the rate dm/dt at a state, and the sum weight[0] * rate + weight[k + 1] * earlier[k].
+typedef struct {
+    sp_evaluate_job
+        at; // its `gradient` receives the rate, as a tangent field, and its `field` that of the spin torques
+    const void *factors;
+    const void *earlier[SP_EARLIER_RATES], *start;
+    void *next; // start + the sum, normalised; may be NULL or `start`, but not at.m
+    double weight[1 + SP_EARLIER_RATES];
+    double current[SP_TORQUES]; // multiplies each torque; with 0, its factors are not read
+    double heat;                // sqrt(2 kT / (mean moment * time step))
+    uint64_t step;              // these three choose the thermal field
+    uint32_t seed, stream;
+} sp_advance_job;
+
+typedef struct {
+    double m[3];            // the total of `next`, or else of at.m
+    double max_sum_squared; // on any site
+} sp_advance;
+
 // out, in the table's precision, from a field in the other.
 typedef struct {
     void *out;
@@ -114,6 +147,7 @@ typedef struct {
     void (*interpolate)(sp_device *device, const sp_interpolate_job *jobs, int count);
     void (*sweep)(sp_device *device, const sp_sweep_job *jobs, int count);
     void (*turn)(sp_device *device, const sp_turn_job *jobs, int count);
+    void (*advance)(sp_device *device, const sp_advance_job *jobs, int count, sp_advance *results);
     void (*convert)(sp_device *device, const sp_convert_job *jobs, int count);
     // results[job][j][i] = a_i . b_j, for i < a_fields and j < b_fields.
     void (*gram)(sp_device *device, const sp_gram_job *jobs, int count, int a_fields, int b_fields, double *results);

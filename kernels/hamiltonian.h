@@ -79,3 +79,11 @@ typedef struct {
 static inline bool sp_site_can_move(const sp_hamiltonian *h, int64_t site) {
     return sp_kind_can_move(&h->kinds[h->kind_of[site]]);
 }
+
+// Whether every site that can move has a damping.
+static inline bool sp_has_damping(const sp_hamiltonian *h) {
+    for (const sp_kind *kind = h->kinds; kind < h->kinds + h->kind_count; kind++)
+        if (sp_kind_can_move(kind) && !(kind->alpha >= 0))
+            return false;
+    return true;
+}

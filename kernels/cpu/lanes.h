@@ -16,6 +16,8 @@
 
 #define SITE static inline __attribute__((always_inline))
 
+#define UNROLLED _Pragma("GCC unroll 8")
+
 #define LINK_COUNT(table, kind) ((kind)->link_count)
 
 enum { LANES = REGISTER_BYTES / sizeof(real) };
@@ -24,11 +26,14 @@ typedef real lanes __attribute__((vector_size(REGISTER_BYTES)));
 typedef real loose_lanes __attribute__((vector_size(REGISTER_BYTES), aligned(sizeof(real))));
 typedef other_real other_lanes __attribute__((vector_size(LANES * sizeof(other_real)), aligned(sizeof(other_real))));
 typedef FOR_REAL(int32_t, int64_t) lane_mask __attribute__((vector_size(REGISTER_BYTES)));
+typedef uint32_t words __attribute__((vector_size(LANES * sizeof(uint32_t))));
 typedef double wide_lanes __attribute__((vector_size(REGISTER_BYTES)));
 
 // glibc's vector versions of these are several times faster, but it announces them only under -ffast-math.
 #if defined(__x86_64__) && defined(__GLIBC__) && __GLIBC_MINOR__ >= 35 && !defined(__clang__)
 __attribute__((simd("notinbranch"))) real FOR_REAL(atan2f, atan2)(real, real);
+__attribute__((simd("notinbranch"))) real FOR_REAL(cosf, cos)(real);
+__attribute__((simd("notinbranch"))) real FOR_REAL(logf, log)(real);
 #endif
 
 SITE lanes splat(real value) {
@@ -82,6 +87,28 @@ SITE lanes lanes_atan2(lanes y, lanes x) {
 
 SITE lanes lane_numbers(void) {
     EACH_LANE((real)k);
+}
+
+SITE lanes lanes_log(lanes x) {
+    EACH_LANE(FOR_REAL(logf, log)(x[k]));
+}
+
+// From one offset where `way` is positive, from the other where it is negative, and from the site itself where it is 0.
+SITE lanes load_either(const real *from, lanes way, int32_t positive, int32_t negative) {
+    EACH_LANE(from[k + (way[k] > 0 ? positive : 0) + (way[k] < 0 ? negative : 0)]);
+}
+
+SITE words words_of(uint32_t value) {
+    return value + (words){0};
+}
+
+// Counts up from lane to lane.
+SITE words words_from(uint32_t first) {
+    return first + __builtin_convertvector(lane_numbers(), words);
+}
+
+SITE lanes lanes_of_words(words below_two_to_31) {
+    EACH_LANE((real)(int32_t)below_two_to_31[k]);
 }
 
 SITE lanes swap_pairs(lanes x) {

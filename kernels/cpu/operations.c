@@ -1,6 +1,6 @@
 // The loops of the CPU back end around the physics in site/.
 #include "cpu/variant.h"
-#include "site/field.h"
+#include "site/motion.h"
 #include "site/sphere.h"
 
 // Threads share out tiles of sites. Sums are made tile by tile, so they do not depend on the number of threads.
@@ -91,6 +91,7 @@ SITE_LOOP(move, 0, 0)
 SITE_LOOP(interpolate, 0, 0)
 SITE_LOOP(sweep, 0, 0)
 SITE_LOOP(turn, 0, 0)
+SITE_LOOP(advance, 3, 1)
 SITE_LOOP(convert, 0, 0)
 // NOLINTEND(readability-non-const-parameter)
 
@@ -106,6 +107,13 @@ static void hessian(sp_device *device, const sp_hessian_job *jobs, int count) {
     if (find_table((cpu_device *)device, &table) && table.has_demag)
         cpu_demag_field((cpu_device *)device, demag_of_change, jobs, count, table.root);
     run_hessian(device, jobs, count, NULL);
+}
+
+static void advance(sp_device *device, const sp_advance_job *jobs, int count, sp_advance *results) {
+    site_table table;
+    if (find_table((cpu_device *)device, &table) && table.has_demag)
+        cpu_demag_field((cpu_device *)device, demag_of_stage, jobs, count, table.weight);
+    run_advance(device, jobs, count, results);
 }
 
 static void tangent(sp_device *device, const sp_tangent_job *jobs, int count, sp_separation *results) {
@@ -143,6 +151,6 @@ static void close_variant(cpu_device *device) {
 }
 
 const cpu_variant CPU_NAME(sp_cpu) = {
-    {evaluate, hessian, tangent, sum, move, interpolate, sweep, turn, convert, cpu_gram, cpu_combine},
+    {evaluate, hessian, tangent, sum, move, interpolate, sweep, turn, advance, convert, cpu_gram, cpu_combine},
     close_variant,
 };

@@ -12,10 +12,10 @@ constexpr int SITE_GRANULE = 1024;
 constexpr int BLOCK = 256;
 constexpr int MAX_JOBS_A_LAUNCH = 32;
 
-// Jobs travel as kernel arguments, of which a launch has 4 kB. That is 31 or 32 images; a longer chain takes
+// Jobs travel as kernel arguments, of which a launch has 4 kB. That is 18 to 32 images; a longer chain takes
 // several launches.
 template <typename Job> struct job_list {
-    static constexpr int capacity = 3968 / sizeof(Job) < MAX_JOBS_A_LAUNCH ? 3968 / sizeof(Job) : MAX_JOBS_A_LAUNCH;
+    static constexpr int capacity = 3936 / sizeof(Job) < MAX_JOBS_A_LAUNCH ? 3936 / sizeof(Job) : MAX_JOBS_A_LAUNCH;
     Job at[capacity];
 };
 

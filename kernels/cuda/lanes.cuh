@@ -8,7 +8,10 @@
 // Every thread takes as many links, so that the loop unrolls and all its loads are in flight at once.
 #define LINK_COUNT(table, kind) ((table)->links_each)
 
+#define UNROLLED _Pragma("unroll")
+
 using lanes = real;
+using words = uint32_t;
 
 SITE lanes splat(real value) {
     return value;
@@ -48,6 +51,26 @@ SITE lanes lanes_cos(lanes x) {
 
 SITE lanes lanes_atan2(lanes y, lanes x) {
     return FOR_REAL(atan2f, atan2)(y, x);
+}
+
+SITE lanes lanes_log(lanes x) {
+    return FOR_REAL(logf, log)(x);
+}
+
+SITE lanes load_either(const real *from, lanes way, int32_t positive, int32_t negative) {
+    return from[way > 0 ? positive : way < 0 ? negative : 0];
+}
+
+SITE words words_of(uint32_t value) {
+    return value;
+}
+
+SITE words words_from(uint32_t first) {
+    return first;
+}
+
+SITE lanes lanes_of_words(words below_two_to_31) {
+    return (real)below_two_to_31;
 }
 
 // Sums and maxima over the few sites of one thread. From there on, sums are in double, which is slow on most cards.

@@ -74,12 +74,13 @@ march march_for(const cuda_device *device, bool with_links, bool reduces) {
 template <typename Job> using site_rule = void(const site_table *, const Job *, int64_t, tally *);
 
 template <typename Job>
-constexpr bool follows_links =
-    std::is_same_v<Job, sp_evaluate_job> || std::is_same_v<Job, sp_hessian_job> || std::is_same_v<Job, sp_sweep_job>;
+constexpr bool follows_links = std::is_same_v<Job, sp_advance_job> || std::is_same_v<Job, sp_evaluate_job> ||
+                               std::is_same_v<Job, sp_hessian_job> || std::is_same_v<Job, sp_sweep_job>;
 
 // Blocks that a multiprocessor should hold, and so the registers that a thread may have.
 template <typename Job>
 constexpr int occupancy = SP_BITS == 64                                                                 ? 2
+                          : std::is_same_v<Job, sp_advance_job>                                         ? 4
                           : std::is_same_v<Job, sp_evaluate_job> || std::is_same_v<Job, sp_hessian_job> ? 5
                           : std::is_same_v<Job, sp_tangent_job> || std::is_same_v<Job, sp_sweep_job>    ? 6
                                                                                                         : 8;
@@ -178,6 +179,14 @@ void hessian(sp_device *base, const sp_hessian_job *jobs, int count) {
     plain<sp_hessian_job, hessian_site>(device, jobs, count);
 }
 
+void advance(sp_device *base, const sp_advance_job *jobs, int count, sp_advance *results) {
+    auto *device = static_cast<cuda_device *>(base);
+    site_table table = {};
+    if (find_table(device, &table) && table.has_demag)
+        demag_field(device, demag_of_stage, jobs, count, table.weight);
+    reducing<sp_advance_job, advance_site, sp_advance, 3>(device, jobs, count, results);
+}
+
 void close_variant(cuda_device *device) {
     demag_close(device);
     device->release(device, device->table[PRECISION],
@@ -191,7 +200,7 @@ cuda_variant const &variant() {
         {evaluate, hessian, reducing<sp_tangent_job, tangent_site, sp_separation, 2>,
          reducing<sp_sum_job, sum_site, sp_norm, 1>, plain<sp_move_job, move_site>,
          plain<sp_interpolate_job, interpolate_site>, plain<sp_sweep_job, sweep_site>, plain<sp_turn_job, turn_site>,
-         plain<sp_convert_job, convert_site>, gram, combine},
+         advance, plain<sp_convert_job, convert_site>, gram, combine},
         close_variant,
     };
     return operations;

@@ -17,7 +17,7 @@
 namespace VARIANT {
 #include "cuda/lanes.cuh"
 #include "site/demag_job.h"
-#include "site/field.h"
+#include "site/motion.h"
 #include "site/sphere.h"
 
 SITE local_terms by_kind(local_rule rule, const site_table *table, const void *job, int64_t site) {

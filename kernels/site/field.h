@@ -39,13 +39,20 @@ SITE local_terms evaluate_rule(const site_table *table, int32_t kind_index, cons
     return terms;
 }
 
+SITE vec applied_field(const site_table *table, const sp_evaluate_job *job, int64_t site) {
+    const vec uniform =
+        vec_of(splat((real)job->applied[0]), splat((real)job->applied[1]), splat((real)job->applied[2]));
+    return table->field_map ? add(uniform, vec_load(table->field_map, table->stride, site)) : uniform;
+}
+
+SITE vec demag_field_at(const site_table *table, const sp_evaluate_job *job, int64_t site) {
+    return table->has_demag ? vec_load(job->gradient, table->stride, site) : vec_zero();
+}
+
 SITE void evaluate_site(const site_table *table, const sp_evaluate_job *job, int64_t site, tally *totals) {
     const local_terms local = by_kind(evaluate_rule, table, job, site);
     const vec m = vec_load(job->m, table->stride, site);
-    vec applied = vec_of(splat((real)job->applied[0]), splat((real)job->applied[1]), splat((real)job->applied[2]));
-    if (table->field_map)
-        applied = add(applied, vec_load(table->field_map, table->stride, site));
-    const vec demag = table->has_demag ? vec_load(job->gradient, table->stride, site) : vec_zero();
+    const vec applied = applied_field(table, job, site), demag = demag_field_at(table, job, site);
     const vec field = add(local.field, add(applied, demag));
     const lanes w = load(table->weight + site), root = load(table->root + site);
     const vec gradient = scale(-root, across(m, field));

@@ -23,6 +23,7 @@ typedef struct __attribute__((aligned(16))) {
 
 typedef struct {
     int64_t stride;
+    int cells[3];
     bool has_demag;
     const site_kind *kinds;
     const site_link *links; // links_each for each kind, of which those past its link_count do nothing
@@ -52,6 +53,7 @@ static inline size_t site_table_bytes(const sp_hamiltonian *h, int64_t stride, i
 static inline site_table site_table_in(const void *block, const sp_hamiltonian *h, int64_t stride, int links_each) {
     site_table table;
     table.stride = stride;
+    memcpy(table.cells, h->cells, sizeof table.cells);
     table.has_demag = sp_long_range_is_built(&h->long_range);
     table.links_each = links_each;
     table.kinds = (const site_kind *)block;

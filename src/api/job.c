@@ -160,5 +160,7 @@ double spinpass_progress_number(const spinpass_progress *progress, const char *n
         return figures->images;
     if (strcmp(name, "barrier_J") == 0)
         return figures->barrier_J;
+    if (strcmp(name, "time_s") == 0)
+        return figures->time_s;
     return strcmp(name, "force_T") == 0 ? figures->force_T : NAN;
 }

@@ -109,12 +109,15 @@ bool sp_task_extend_run(sp_task *task, const char *const *names, int overrides) 
 }
 
 bool sp_task_open_solver(sp_task *task) {
+    return sp_problem_add_tensor(&task->problem, &task->error) && sp_task_open_solver_for(task, &task->problem, 0);
+}
+
+bool sp_task_open_solver_for(sp_task *task, const sp_problem *problem, int batch) {
     sp_solver_options options = task->job->solver;
+    options.batch = batch;
     options.on_progress = tell_progress;
     options.context = task;
-    if (!sp_problem_add_tensor(&task->problem, &task->error))
-        return false;
-    task->solver = sp_solver_open(&task->problem, &options, &task->error);
+    task->solver = sp_solver_open(problem, &options, &task->error);
     if (!task->solver)
         return false;
 

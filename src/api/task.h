@@ -36,6 +36,7 @@ bool sp_task_claim_folder(sp_task *task, const char *const *names, bool resuming
 // `overrides` of the job's.
 bool sp_task_extend_run(sp_task *task, const char *const *names, int overrides);
 bool sp_task_open_solver(sp_task *task);
+bool sp_task_open_solver_for(sp_task *task, const sp_problem *problem, int batch); // one that has its tensor
 bool sp_task_open_path_solver(sp_task *task); // also refuses a path that the host has no memory for
 bool sp_task_complete_report(sp_task *task);  // adds the warnings, and sets the result's JSON
 

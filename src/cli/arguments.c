@@ -15,8 +15,8 @@ typedef struct {
     size_t own_switch; // its place in cli_arguments; 0 for an option of the library
 } flag;
 
-static const cli_command *const commands[] = {&cli_new,   &cli_check, &cli_run,    &cli_rate, &cli_energy,
-                                              &cli_relax, &cli_modes, &cli_export, &cli_bench};
+static const cli_command *const commands[] = {&cli_new,   &cli_check, &cli_run,      &cli_rate,   &cli_energy,
+                                              &cli_relax, &cli_modes, &cli_dynamics, &cli_export, &cli_bench};
 
 static const flag flags[] = {
     {"--output", "-o", "DIR", "the result folder (default: the config's name with .out)", TAKES_FOLDER, 0},
@@ -76,7 +76,7 @@ void cli_help(FILE *stream, const cli_command *command) {
         fprintf(stream, "Usage: spinpass COMMAND ARGUMENT [FLAGS]\n\n"
                         "Minimum-energy paths and energy barriers of magnetic states.\n\nCommands:\n");
         for (int i = 0; i < COMMANDS; i++)
-            fprintf(stream, "  %-6s %-10s %s\n", commands[i]->name, operand_of(commands[i])->usage,
+            fprintf(stream, "  %-8s %-10s %s\n", commands[i]->name, operand_of(commands[i])->usage,
                     commands[i]->purpose);
     }
     fprintf(stream, "\nFlags:\n");

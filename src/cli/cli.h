@@ -40,8 +40,8 @@ typedef struct {
     void (*summarise)(const spinpass_job *job); // to standard output
 } cli_command;
 
-extern const cli_command cli_run, cli_check, cli_energy, cli_relax, cli_modes, cli_rate, cli_search, cli_bench,
-    cli_export, cli_new;
+extern const cli_command cli_run, cli_check, cli_energy, cli_relax, cli_modes, cli_rate, cli_search, cli_dynamics,
+    cli_bench, cli_export, cli_new;
 
 // arguments.c
 

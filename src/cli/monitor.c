@@ -42,13 +42,16 @@ static void on_message(spinpass_message_kind kind, const char *text, void *conte
 }
 
 static void show_progress(cli_monitor *monitor, const spinpass_progress *progress) {
-    char line[160], barrier[64] = "";
+    char line[160], force[32] = "", barrier[64] = "";
+    if (isfinite(spinpass_progress_number(progress, "force_T")))
+        snprintf(force, sizeof force, "  force %.1e T", spinpass_progress_number(progress, "force_T"));
+    if (isfinite(spinpass_progress_number(progress, "time_s")))
+        snprintf(force, sizeof force, "  time %.4e s", spinpass_progress_number(progress, "time_s"));
     if (isfinite(spinpass_progress_number(progress, "barrier_J")))
         snprintf(barrier, sizeof barrier, "  barrier %.5e J  %.0f images",
                  spinpass_progress_number(progress, "barrier_J"), spinpass_progress_number(progress, "images"));
-    snprintf(line, sizeof line, "%6.1f s  %-6s %6.0f  force %.1e T%s", monitor->shown_s - monitor->start_s,
-             monitor->stage, spinpass_progress_number(progress, "iteration"),
-             spinpass_progress_number(progress, "force_T"), barrier);
+    snprintf(line, sizeof line, "%6.1f s  %-6s %6.0f%s%s", monitor->shown_s - monitor->start_s, monitor->stage,
+             spinpass_progress_number(progress, "iteration"), force, barrier);
     if (!monitor->terminal) {
         fprintf(stderr, "%s\n", line);
         return;

@@ -30,6 +30,11 @@ static void summarise(const spinpass_job *job) {
         show_barrier(job, trusted ? "forward barrier" : "forward, so far", "forward");
         show_barrier(job, trusted ? "backward barrier" : "backward, so far", "backward");
     }
+    if (isfinite(cli_number(job, "current_estimate.forward.work_J")))
+        cli_row("with the current", "an estimate of %.4g eV forward and %.4g eV backward, %s",
+                cli_number(job, "current_estimate.forward.barrier_less_work_J") / joules_per_eV,
+                cli_number(job, "current_estimate.backward.barrier_less_work_J") / joules_per_eV,
+                spinpass_result_text(job, "current_estimate.holds"));
     for (int saddle = 0; isfinite(cli_number(job, "saddles.%d.image", saddle)); saddle++)
         show_saddle(job, saddle);
     cli_show_status(job);

@@ -8,13 +8,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static char *image_path(const char *folder, int image, sp_error *error) {
-    return sp_format(error, "%s/images/image_%03d.ovf", folder, image);
+static char *image_path(const char *folder, sp_input_kind kind, int image, sp_error *error) {
+    return sp_format(error, kind == SP_SNAPSHOTS ? "%s/" SP_SNAPSHOT_FILE : "%s/" SP_IMAGE_FILE, folder, image);
 }
 
-static int count_images(const char *folder, sp_error *error) {
+static int count_images(const char *folder, sp_input_kind kind, sp_error *error) {
     for (int count = 0;; count++) {
-        char *path = image_path(folder, count, error);
+        char *path = image_path(folder, kind, count, error);
         bool exists = path && access(path, F_OK) == 0;
         free(path);
         if (!exists)
@@ -23,9 +23,11 @@ static int count_images(const char *folder, sp_error *error) {
 }
 
 static bool read_files(sp_setting *setting, const char *path, sp_error *error) {
-    int count = setting->names_folder ? count_images(path, error) : 1;
+    int count = setting->input_kind != SP_ONE_FILE ? count_images(path, setting->input_kind, error) : 1;
     if (count == 0)
-        return sp_fail(error, SPINPASS_BAD_INPUT, "%s has no images/image_000.ovf; name the result folder of a run",
+        return sp_fail(error, SPINPASS_BAD_INPUT,
+                       "%s has no images/image_000.ovf; name the result folder of a run, or that of a dynamics or of "
+                       "one of its cases",
                        path);
     setting->inputs = sp_allocate(count, sizeof *setting->inputs, error);
     if (!setting->inputs)
@@ -33,7 +35,8 @@ static bool read_files(sp_setting *setting, const char *path, sp_error *error) {
     setting->input_count = count;
     for (int i = 0; i < count; i++) {
         sp_input *input = &setting->inputs[i];
-        input->path = setting->names_folder ? image_path(path, i, error) : sp_format(error, "%s", path);
+        input->path = setting->input_kind != SP_ONE_FILE ? image_path(path, setting->input_kind, i, error)
+                                                         : sp_format(error, "%s", path);
         input->data = input->path ? sp_file_read(input->path, &input->size, error) : NULL;
         if (!input->data)
             return false;
@@ -48,7 +51,8 @@ bool sp_config_read_inputs(sp_setting *setting, bool may_be_folder, const char *
         return false;
     struct stat status;
     bool exists = stat(path, &status) == 0;
-    setting->names_folder = may_be_folder && exists && S_ISDIR(status.st_mode);
+    if (may_be_folder && exists && S_ISDIR(status.st_mode))
+        setting->input_kind = count_images(path, SP_SNAPSHOTS, error) > 0 ? SP_SNAPSHOTS : SP_IMAGES;
     bool ok = exists || absolute
                   ? read_files(setting, path, error)
                   : sp_fail(error, SPINPASS_BAD_INPUT, "cannot find %s; paths are relative to the config", path);
@@ -66,24 +70,21 @@ sp_label sp_config_input_name(const sp_setting *setting) {
             sp_label_add(&name, "%c", *c);
     if (sp_setting_is(setting->parent, "shape", "png"))
         sp_label_add(&name, ".png");
-    else if (!setting->names_folder)
+    else if (setting->input_kind == SP_ONE_FILE)
         sp_label_add(&name, "%s", strcmp(key.text, "pairs") == 0 ? ".csv" : ".ovf");
     return name;
 }
 
-static bool save_input(const sp_input *input, char *path, sp_error *error) {
-    char *slash = strrchr(path, '/');
-    *slash = '\0';
-    bool ok = sp_folder_create(path, error);
-    *slash = '/';
-    return ok && sp_file_write(path, input->data, input->size, error);
+static bool save_input(const sp_input *input, const char *path, sp_error *error) {
+    return sp_folder_create_for(path, error) && sp_file_write(path, input->data, input->size, error);
 }
 
 static bool save_images(const sp_setting *setting, const char *folder, sp_error *error) {
-    int earlier = count_images(folder, error); // those of a longer path saved here before must not stay
+    int earlier =
+        count_images(folder, setting->input_kind, error); // those of a longer path saved here before must not stay
     bool ok = true;
     for (int i = 0; ok && (i < setting->input_count || i < earlier); i++) {
-        char *path = image_path(folder, i, error);
+        char *path = image_path(folder, setting->input_kind, i, error);
         ok = path && (i < setting->input_count
                           ? save_input(&setting->inputs[i], path, error)
                           : remove(path) == 0 || sp_fail(error, SPINPASS_MACHINE_FAILED, "cannot remove %s", path));
@@ -95,8 +96,8 @@ static bool save_images(const sp_setting *setting, const char *folder, sp_error 
 bool sp_config_save_inputs(const sp_setting *setting, const char *folder, sp_error *error) {
     sp_label name = sp_config_input_name(setting);
     char *path = sp_format(error, "%s/%s", folder, name.text);
-    bool ok =
-        path && (setting->names_folder ? save_images(setting, path, error) : save_input(setting->inputs, path, error));
+    bool ok = path && (setting->input_kind != SP_ONE_FILE ? save_images(setting, path, error)
+                                                          : save_input(setting->inputs, path, error));
     free(path);
     return ok;
 }

@@ -10,7 +10,7 @@ static const sp_section path = {"Path", NULL, OPTIONS(
     {"images", SP_OPTION_INTEGER, .fallback = "16", .range = &(const sp_range){3, 1000},
      .help = "the number of images, both ends counted"},
     {"from", SP_OPTION_IMAGES,
-     .help = "a result folder or an OVF file of several segments, as the first guess in place of `via`"},
+     .help = "the result folder of a `run` or a `dynamics`, or an OVF file of several segments, as the first guess in place of `via`"},
     RESAMPLE(.help = "stretch the images of `from` over the mesh if they have other node counts"),
     {"optimizer", SP_OPTION_CHOICE, .fallback = "\"auto\"", .choices = WORDS("auto", "vp"),
      .help = "`vp` is plain velocity projection"},
@@ -25,11 +25,14 @@ static const sp_section top = {"Top level", &sp_lattice_keys, OPTIONS(
     {"field", SP_OPTION_REAL, .vector = true, .dimension = SP_FIELD, .fallback = "(0, 0, 0)",
      .help = "the applied field"},
     {"temperature", SP_OPTION_REAL, .dimension = SP_TEMPERATURE, .range = &sp_range_not_negative,
-     .help = "for barriers in kT, and rates"},
+     .help = "only for barriers in kT, and rates"},
     {"initial", SP_OPTION_GROUP, .section = &sp_state_section, .help = "the state at the start of the path"},
     {"final", SP_OPTION_GROUP, .section = &sp_state_section, .help = "the state at the end of the path"},
     {"via", SP_OPTION_LIST, .section = &sp_state_section, .help = "way-points for the first guess of the path"},
-    {"path", SP_OPTION_GROUP, .fallback = "{}", .section = &path, .help = "how the path is found"})};
+    {"path", SP_OPTION_GROUP, .fallback = "{}", .section = &path, .help = "how the path is found"},
+    {"dynamics", SP_OPTION_GROUP, .section = &sp_dynamics_section, .help = "what `spinpass dynamics` follows in time"},
+    {"current", SP_OPTION_GROUP, .section = &sp_current_section,
+     .help = "spin torques, which drive `dynamics`, and whose work `run` reports"})};
 // clang-format on
 
 const sp_option sp_config_option = {"", SP_OPTION_GROUP, .section = &top};

@@ -69,7 +69,7 @@ static const sp_section layer = {"Layer", NULL, OPTIONS(
 
 static const sp_section constant_map = {"Map of a constant", NULL, OPTIONS(
     {"constant", SP_OPTION_CHOICE, .required = true,
-     .choices = WORDS("Ms", "A", "A2", "Ku1", "Ku2", "Kc1", "Kc2", "D_interfacial", "D_bulk"),
+     .choices = WORDS("Ms", "A", "A2", "Ku1", "Ku2", "Kc1", "Kc2", "D_interfacial", "D_bulk", "alpha"),
      .help = "the constant that the file gives"},
     MAP_FILE("a scalar OVF file"),
     {"scale", SP_OPTION_REAL, .help = "what a value of 1 stands for, in SI; without it, the file's unit"},

@@ -13,6 +13,12 @@ typedef struct {
     size_t size;
 } sp_input;
 
+#define SP_IMAGE_FILE "images/image_%03d.ovf"
+#define SP_SNAPSHOT_FILE "snapshots/m_%04d.ovf"
+
+// A file, or the result folder of a run or of a dynamics.
+typedef enum { SP_ONE_FILE, SP_IMAGES, SP_SNAPSHOTS } sp_input_kind;
+
 // Where something was written: a line of a file, or an override (line 0).
 typedef struct {
     const char *source;
@@ -27,7 +33,7 @@ struct sp_setting {
     char *text;
     sp_input *inputs; // the file that the text names, or the images of the result folder
     int input_count;
-    bool names_folder;
+    sp_input_kind input_kind;
     sp_origin origin;
     sp_setting *parent, *first, *next;
 };

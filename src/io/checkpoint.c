@@ -1,7 +1,6 @@
 #include "io/checkpoint.h"
 
 #include "base/hash.h"
-#include "io/file.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -36,30 +35,39 @@ static uint64_t checksum(FILE *stream, long length) {
     return hash;
 }
 
+bool sp_checkpoint_begin(sp_file *file, const char *path, sp_checkpoint_header given, sp_error *error) {
+    const sp_checkpoint_header header = {MAGIC,       FORMAT,      SPINPASS_VERSION, given.fingerprint,
+                                         given.stage, given.sites, given.images};
+    if (!sp_file_create(file, path, error))
+        return false;
+    fwrite(&header, sizeof header, 1, file->stream);
+    return true;
+}
+
+bool sp_checkpoint_end(sp_file *file, sp_error *error) {
+    const uint64_t sum = checksum(file->stream, ftell(file->stream));
+    fseek(file->stream, 0, SEEK_END);
+    fwrite(&sum, sizeof sum, 1, file->stream);
+    file->durable = true;
+    return sp_file_commit(file, error);
+}
+
 bool sp_checkpoint_write(const char *path, uint64_t fingerprint, const sp_problem *problem, sp_run *run,
                          sp_error *error) {
     sp_file file;
-    if (!sp_file_create(&file, path, error))
-        return false;
     const sp_run_stage stage = sp_run_stage_of(run);
     const int guesses = stage == SP_RUN_NOT_BEGUN ? problem->via_count + 2 : 0;
-    const sp_checkpoint_header header = {MAGIC,
-                                         FORMAT,
-                                         SPINPASS_VERSION,
-                                         fingerprint,
-                                         stage,
-                                         problem->hamiltonian.sites,
-                                         stage == SP_RUN_UNDER_WAY ? sp_run_image_count(run) : guesses};
-    fwrite(&header, sizeof header, 1, file.stream);
+    const sp_checkpoint_header header = {.fingerprint = fingerprint,
+                                         .stage = stage,
+                                         .sites = problem->hamiltonian.sites,
+                                         .images = stage == SP_RUN_UNDER_WAY ? sp_run_image_count(run) : guesses};
+    if (!sp_checkpoint_begin(&file, path, header, error))
+        return false;
     for (int k = 0; k < guesses; k++)
         fwrite(guess_image(problem, k), image_bytes(problem), 1, file.stream);
     if (stage == SP_RUN_UNDER_WAY && sp_run_write_images(run, file.stream, error))
         sp_run_write_state(run, file.stream, error);
-    const uint64_t sum = checksum(file.stream, ftell(file.stream));
-    fseek(file.stream, 0, SEEK_END);
-    fwrite(&sum, sizeof sum, 1, file.stream);
-    file.durable = true;
-    return sp_file_commit(&file, error);
+    return sp_checkpoint_end(&file, error);
 }
 
 static bool is_whole(FILE *stream) {

@@ -1,7 +1,11 @@
 // The checkpoint file, whose layout docs/results.md gives. Every later release must read its portable part.
 #pragma once
 
+#include "io/file.h"
 #include "solve/solve.h"
+
+// Added to the config's fingerprint.
+enum { SP_CHECKPOINT_OF_RUN = 0, SP_CHECKPOINT_OF_DYNAMICS = 1 };
 
 typedef struct {
     char magic[8];
@@ -18,7 +22,12 @@ typedef struct {
     sp_checkpoint_header header;
 } sp_checkpoint;
 
-// The file is on the disk before it takes its name.
+// Around the contents of any checkpoint. The header's first three fields are filled in. The file is on the disk before
+// it takes its name.
+bool sp_checkpoint_begin(sp_file *file, const char *path, sp_checkpoint_header given, sp_error *error);
+bool sp_checkpoint_end(sp_file *file, sp_error *error);
+
+// That of a run.
 bool sp_checkpoint_write(const char *path, uint64_t fingerprint, const sp_problem *problem, sp_run *run,
                          sp_error *error);
 

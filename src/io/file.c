@@ -132,3 +132,10 @@ bool sp_folder_create(const char *path, sp_error *error) {
     return make_folder(path) ||
            sp_fail(error, SPINPASS_MACHINE_FAILED, "cannot create the folder %s: %s", path, strerror(errno));
 }
+
+bool sp_folder_create_for(const char *file, sp_error *error) {
+    char *folder = sp_format(error, "%.*s", (int)(strrchr(file, '/') - file), file);
+    const bool created = folder && sp_folder_create(folder, error);
+    free(folder);
+    return created;
+}

@@ -32,5 +32,8 @@ bool sp_file_write_new(const char *path, const char *text, sp_error *error);
 // Creates a folder and any missing parents.
 bool sp_folder_create(const char *path, sp_error *error);
 
+// The same for the folder that is to hold a file, whose path has a slash.
+bool sp_folder_create_for(const char *file, sp_error *error);
+
 // printf into new memory, to be released with free.
 char *sp_format(sp_error *error, const char *format, ...) __attribute__((format(printf, 2, 3)));

@@ -1,6 +1,6 @@
 #include "io/path_files.h"
 
-#include "io/file.h"
+#include "io/csv.h"
 #include "io/ovf.h"
 #include "model/charge.h"
 
@@ -22,28 +22,12 @@ int sp_highest_saddle(const sp_path *path) {
     return top;
 }
 
-static bool table_create(sp_file *table, const char *folder, const char *name, const char *header, sp_error *error) {
-    const bool created = sp_file_create_in(table, folder, name, error);
-    if (created)
-        fprintf(table->stream, "%s\n", header);
-    return created;
-}
-
-// 17 digits give back the same double. A figure that was not computed leaves its cell empty.
-static void table_row(const sp_file *table, const double *values, int count) {
-    for (int i = 0; i < count; i++) {
-        if (isfinite(values[i]))
-            fprintf(table->stream, "%.17g", values[i]);
-        fputc(i + 1 < count ? ',' : '\n', table->stream);
-    }
-}
-
 static bool write_path_table(const char *folder, const sp_path *path, const double *charges, sp_error *error) {
     sp_file table;
-    if (!table_create(&table, folder, SP_PATH_TABLE,
-                      "image,distance_rad,energy_above_initial_J,total_J,exchange_J,dmi_J,anisotropy_J,zeeman_J,"
-                      "demag_J,slope_J_per_rad,force_T,mx,my,mz,charge",
-                      error))
+    if (!sp_csv_create(&table, folder, SP_PATH_TABLE,
+                       "image,distance_rad,energy_above_initial_J,total_J,exchange_J,dmi_J,anisotropy_J,zeeman_J,"
+                       "demag_J,slope_J_per_rad,force_T,mx,my,mz,charge",
+                       error))
         return false;
     for (int i = 0; i < path->image_count; i++) {
         const sp_path_image *image = &path->images[i];
@@ -53,17 +37,17 @@ static bool write_path_table(const char *folder, const sp_path *path, const doub
                               term[SP_EXCHANGE], term[SP_DMI], term[SP_ANISOTROPY], term[SP_ZEEMAN], term[SP_DEMAG],
                               image->slope_J_per_rad, image->force_T, m[0], m[1], m[2], charges[i]};
         // clang-format on
-        table_row(&table, row, sizeof row / sizeof *row);
+        sp_csv_row(&table, row, sizeof row / sizeof *row);
     }
     return sp_file_commit(&table, error);
 }
 
 static bool write_profile_table(const char *folder, const sp_profile *profile, sp_error *error) {
     sp_file table;
-    if (!table_create(&table, folder, "profile.csv", "distance_rad,energy_above_initial_J", error))
+    if (!sp_csv_create(&table, folder, "profile.csv", "distance_rad,energy_above_initial_J", error))
         return false;
     for (int i = 0; i < profile->count; i++)
-        table_row(&table, profile->rows[i], 2);
+        sp_csv_row(&table, profile->rows[i], 2);
     return sp_file_commit(&table, error);
 }
 
@@ -84,11 +68,11 @@ bool sp_profile_table_read(const char *folder, sp_profile *profile, sp_error *er
 
 static bool write_convergence_table(const char *folder, const sp_path *path, sp_error *error) {
     sp_file table;
-    if (!table_create(&table, folder, "convergence.csv", "iteration,barrier_J,force_T,images", error))
+    if (!sp_csv_create(&table, folder, "convergence.csv", "iteration,barrier_J,force_T,images", error))
         return false;
     for (int i = 0; i < path->convergence_count; i++) {
         const sp_convergence_row *row = &path->convergence[i];
-        table_row(&table, (double[]){row->iteration, row->barrier_J, row->force_T, row->images}, 4);
+        sp_csv_row(&table, (double[]){row->iteration, row->barrier_J, row->force_T, row->images}, 4);
     }
     return sp_file_commit(&table, error);
 }

@@ -3,7 +3,6 @@
 
 #include "io/profile.h"
 
-#define SP_IMAGE_FILE "images/image_%03d.ovf"
 #define SP_SADDLE_FILE "saddle.ovf"
 #define SP_STATE_FILE "state.ovf"
 #define SP_PATH_TABLE "path.csv"

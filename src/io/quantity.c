@@ -37,6 +37,10 @@ static const unit units[] = {
     {"deg", SP_ANGLE, 0, SP_PI / 180},
     {"rad/(s T)", SP_RATE_PER_FIELD, 0, 1},
     {"Hz/T", SP_RATE_PER_FIELD, 0, 2 * SP_PI},
+    {"s", SP_TIME, 0, 1},
+    {"Hz", SP_FREQUENCY, 0, 1},
+    {"A/m^2", SP_CURRENT_DENSITY, 0, 1},
+    {"A/cm^2", SP_CURRENT_DENSITY, 4, 1},
     {"meV", SP_ENERGY, 0, 1},
     {"eV", SP_ENERGY, 3, 1},
     {"Ry", SP_ENERGY, 3, 13.605693122994},
@@ -49,8 +53,8 @@ static const unit units[] = {
 static const struct {
     const char *name;
     int power;
-} prefixes[] = {{"", 0},   {"f", -15}, {"p", -12}, {"n", -9}, {"u", -6},
-                {"m", -3}, {"c", -2},  {"k", 3},   {"M", 6},  {"G", 9}};
+} prefixes[] = {{"", 0},   {"f", -15}, {"p", -12}, {"n", -9}, {"u", -6}, {"m", -3},
+                {"c", -2}, {"k", 3},   {"M", 6},   {"G", 9},  {"T", 12}};
 
 // Other ways to type a unit, and what they stand for.
 static const char *const spellings[][2] = {

@@ -15,6 +15,9 @@ typedef enum {
     SP_TEMPERATURE,
     SP_ANGLE,
     SP_RATE_PER_FIELD,
+    SP_TIME,
+    SP_FREQUENCY,
+    SP_CURRENT_DENSITY,
     SP_ENERGY, // of an atom, kept in meV
     SP_MOMENT, // of an atom, kept in Bohr magnetons
 } sp_dimension;

@@ -150,6 +150,22 @@ static json_t *barrier_json(const sp_path *path, double temperature) {
     return barrier;
 }
 
+// Not a barrier: the energy has no part in the current.
+static json_t *estimate_json(const sp_path *path) {
+    json_t *estimate = json_pack("{ss}", "holds", "to first order in the current, and for strong damping");
+    json_t *work = add_child(estimate, "work_J", json_array());
+    for (int image = 0; image < path->image_count; image++)
+        json_array_append_new(work, sp_json_number(path->images[image].work_J));
+    for (int end = 0, top = sp_highest_saddle(path); end < 2 && top >= 0; end++) {
+        const sp_path_image *from = &path->images[end ? path->image_count - 1 : 0], *saddle = &path->images[top];
+        json_t *way = add_child(estimate, end ? "backward" : "forward", json_object());
+        set_number(way, "work_J", saddle->work_J - from->work_J);
+        set_number(way, "barrier_less_work_J",
+                   saddle->observables.total_J - from->observables.total_J - (saddle->work_J - from->work_J));
+    }
+    return estimate;
+}
+
 static json_t *points_json(const sp_path *path, const sp_stationary_point *points, int count) {
     json_t *list = json_array();
     for (const sp_stationary_point *point = points; point - points < count; point++) {
@@ -183,6 +199,8 @@ void sp_report_path(json_t *report, const sp_path *path, double temperature, dou
     if (temperature > 0)
         set_number(report, "temperature_K", temperature);
     json_object_set_new(report, "barrier", barrier_json(path, temperature));
+    if (path->has_work)
+        json_object_set_new(report, "current_estimate", estimate_json(path));
     set_integer(report, "images", path->image_count);
     json_object_set_new(report, "saddles", points_json(path, path->saddles, path->saddle_count));
     json_object_set_new(report, "minima", points_json(path, path->minima, path->minimum_count));

@@ -54,6 +54,8 @@ void sp_material_read(sp_material *material, const sp_setting *group) {
 bool sp_material_check(sp_material *material, const sp_setting *to_blame, sp_error *error) {
     if (material->Ms != 0 && material->Ms < 1e-6)
         return sp_setting_fail(to_blame, error, "Ms is %g A/m; give 0 for vacuum, or at least 1e-6", material->Ms);
+    if (material->alpha < 0)
+        return sp_setting_fail(to_blame, error, "alpha is %g; give at least 0", material->alpha);
     if (material->A2 < 0)
         return sp_setting_fail(to_blame, error, "A2 is %g J m; give at least 0", material->A2);
     if (material->A < 0 && material->A2 == 0 && material->Ms > 0)

@@ -90,6 +90,15 @@ static bool require_free_site(const sp_setting *root, const sp_hamiltonian *h, s
                            "every magnetic cell is pinned, so nothing can move; make the pinned regions smaller");
 }
 
+static bool require_dynamics(const sp_setting *root, const sp_hamiltonian *h, sp_error *error) {
+    if (!sp_setting_find(root, "dynamics"))
+        return sp_setting_fail(
+            root, error, "dynamics is missing, and this command needs it; add dynamics = { duration = \"1 ns\"; };");
+    return sp_has_damping(h) ||
+           sp_setting_fail(sp_setting_find(root, "material"), error,
+                           "alpha is missing, and dynamics needs it; add the Gilbert damping, as in alpha = 0.1");
+}
+
 // Fills in the problem's geometry and Hamiltonian, and what the states need to know of the materials.
 static bool lower_mesh(const sp_setting *root, sp_problem *problem, sp_texture_scales *scales, sp_warnings *warnings,
                        sp_error *error) {
@@ -165,6 +174,9 @@ bool sp_problem_build(const sp_config *config, unsigned needs, sp_problem *probl
         (!(needs & SP_NEED_FINAL) || require_end(root, "final", error)) &&
         (sp_setting_find(root, "lattice") ? lower_lattice : lower_mesh)(root, problem, &scales, warnings, error) &&
         (!(needs & SP_NEED_FREE_SITE) || require_free_site(root, &problem->hamiltonian, error)) &&
+        sp_schedule_read(root, &problem->dynamics, error) &&
+        (!(needs & SP_NEED_DYNAMICS) || require_dynamics(root, &problem->hamiltonian, error)) &&
+        sp_currents_build(root, &problem->grid, &problem->hamiltonian, problem->currents, warnings, error) &&
         sp_states_build(root, &scales, problem, warnings, error) &&
         (!(needs & SP_NEED_TENSOR) || sp_problem_add_tensor(problem, error));
     if (!ok)
@@ -194,6 +206,8 @@ void sp_problem_free(sp_problem *problem) {
     free(problem->hamiltonian.long_range.matrices);
     free(problem->hamiltonian.field_map);
     free(problem->shells);
+    sp_schedule_free(&problem->dynamics);
+    sp_currents_free(problem->currents);
     free(problem->sublattice);
     free(problem->initial.m);
     free(problem->final.m);

@@ -4,7 +4,9 @@
 #include "base/error.h"
 #include "config/config.h"
 #include "hamiltonian.h"
+#include "model/current.h"
 #include "model/grid.h"
+#include "model/schedule.h"
 
 typedef enum { SP_OPTIMIZER_AUTO, SP_OPTIMIZER_VP } sp_optimizer;
 
@@ -44,6 +46,8 @@ typedef struct {
         *via; // the way-points, or the inner images of `path.from`. Pinned sites agree with `initial` in all states
     int via_count;
     sp_path_settings path;
+    sp_schedule dynamics;
+    sp_current currents[SP_TORQUES];
     sp_length_scales lengths;
     sp_shell *shells;
     int shell_count;
@@ -55,13 +59,19 @@ static inline int sp_problem_sublattice(const sp_problem *problem, int64_t site)
 }
 
 // What a command needs. Every state that the config gives is checked and built, needed or not.
-enum { SP_NEED_INITIAL = 1, SP_NEED_FINAL = 2, SP_NEED_TENSOR = 4, SP_NEED_FREE_SITE = 8 };
+enum { SP_NEED_INITIAL = 1, SP_NEED_FINAL = 2, SP_NEED_TENSOR = 4, SP_NEED_FREE_SITE = 8, SP_NEED_DYNAMICS = 16 };
 
 // All input is checked before the demag tensor is computed. Without SP_NEED_TENSOR, long_range has only its padding.
 // The problem keeps no reference to the config, and a failure leaves nothing to free.
 bool sp_problem_build(const sp_config *config, unsigned needs, sp_problem *problem, sp_warnings *warnings,
                       sp_error *error);
 void sp_problem_free(sp_problem *problem);
+
+// Whether the config has any spin torque.
+static inline bool sp_problem_has_current(const sp_problem *problem) {
+    return problem->currents[SP_SLONCZEWSKI].factors || problem->currents[SP_SPIN_ORBIT].factors ||
+           problem->currents[SP_ZHANG_LI].factors;
+}
 
 // The host's memory, or the process's limit if that is lower.
 double sp_usable_bytes(void);

@@ -111,22 +111,23 @@ static bool apply_layers(sp_sample *sample, const sp_setting *root, sp_warnings 
 
 typedef struct {
     const sp_setting *group;
-    int constant;
+    int constant; // after the last comes alpha, which is no part of the energy
     bool relative;
 } constant_map;
 
 static bool paint_constant(sp_material *material, double value, const void *context, sp_error *error) {
     const constant_map *map = context;
-    double *constant = sp_material_constant(material, map->constant);
+    double *constant = map->constant < SP_CONSTANTS ? sp_material_constant(material, map->constant) : &material->alpha;
     *constant = map->relative ? *constant * value : value;
     return sp_material_check(material, map->group, error);
 }
 
 static bool apply_map(sp_sample *sample, const sp_setting *group, sp_warnings *warnings, sp_error *error) {
     constant_map map = {group, 0, sp_setting_flag(group, "relative")};
-    while (!sp_setting_is(group, "constant", sp_constant_name(map.constant)))
+    while (map.constant < SP_CONSTANTS && !sp_setting_is(group, "constant", sp_constant_name(map.constant)))
         map.constant++;
-    sp_dimension dimension = map.relative ? SP_PURE_NUMBER : sp_constant_dimension(map.constant);
+    sp_dimension dimension =
+        map.relative || map.constant == SP_CONSTANTS ? SP_PURE_NUMBER : sp_constant_dimension(map.constant);
     double *values = sp_map_of_quantity(group, 1, dimension, &sample->grid, warnings, error);
     bool ok = values && sp_sample_paint(sample, values, paint_constant, &map, error);
     free(values);

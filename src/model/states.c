@@ -2,6 +2,7 @@
 
 #include "model/field_file.h"
 #include "model/overlay.h"
+#include "model/trajectory.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -116,6 +117,8 @@ static bool read_path(const builder *b, const sp_setting *from) {
                                "%s holds one image, and a path needs two or more; to pass through "
                                "it, name it in via",
                                from->text);
+    if (from->input_kind == SP_SNAPSHOTS)
+        problem->via_count = sp_trajectory_shorten(problem->via, problem->via_count, problem->grid.sites);
     offer_end(&problem->initial, problem->via[0].m);
     offer_end(&problem->final, problem->via[problem->via_count - 1].m);
     problem->via_count -= 2;

@@ -28,6 +28,7 @@ static void fill_columns(sp_solver *solver, const sp_frame *frame, double *matri
             jobs[k] = (sp_hessian_job){state.m, state.field, sp_block_field(&block, UNITS + k),
                                        sp_block_field(&block, PRODUCTS + k)};
         }
+        solver->progress.iteration += count;
         sp_hessian(solver, SP_DOUBLE, jobs, count);
         for (int k = 0; k < count; k++) {
             device->download(device, host, jobs[k].out);

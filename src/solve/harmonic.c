@@ -183,6 +183,7 @@ bool sp_solve_harmonic(sp_solver *solver, const sp_rate_options *options, sp_har
     path->scale_T = 1e-6 * solver->scales.local;
     path->damped = sp_has_damping(h);
     solver->stage = SP_COST_CHECK;
+    solver->progress.force_T = NAN;
     path->errors = sp_allocate((size_t)path->count * path->count, sizeof *path->errors, error);
     const bool ready =
         path->errors && a.low && a.crossings && choose_method(&a) && read_points(&a) && measure_points(&a);

@@ -7,13 +7,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-bool sp_has_damping(const sp_hamiltonian *hamiltonian) {
-    for (const sp_kind *kind = hamiltonian->kinds; kind < hamiltonian->kinds + hamiltonian->kind_count; kind++)
-        if (sp_kind_can_move(kind) && isnan(kind->alpha))
-            return false;
-    return true;
-}
-
 // The factors for sp_turn_job of (damped * alpha + m x) gamma^power.
 static sp_block factors_of(sp_solver *solver, bool damped, int power) {
     const sp_block factors = sp_block_allocate(solver, SP_DOUBLE, 1);

@@ -5,9 +5,6 @@
 
 #include "solve/modes.h"
 
-// Whether every site that can move has a damping.
-bool sp_has_damping(const sp_hamiltonian *hamiltonian);
-
 // At a minimum, the lowest `count` angular frequencies without damping, ascending. False if they did not converge.
 bool sp_precession_frequencies(sp_solver *solver, const sp_modes *modes, int count, double *omega);
 

@@ -15,13 +15,17 @@ static double sum_of_J(const sp_hamiltonian *h, int64_t site) {
     return sum;
 }
 
-sp_observables sp_observe(const sp_solver *solver, const sp_evaluation *evaluation, const double *m) {
-    const sp_hamiltonian *h = &solver->problem->hamiltonian;
-    sp_observables observables = {.max_torque_T = sqrt(evaluation->max_torque_squared)};
+double sp_exchange_offset(const sp_hamiltonian *h) {
     long double offset = 0;
     for (int64_t i = 0; h->heisenberg && i < h->sites; i++)
         offset -= sum_of_J(h, i) / 2;
-    observables.term_J[SP_EXCHANGE] = (double)offset;
+    return (double)offset;
+}
+
+sp_observables sp_observe(const sp_solver *solver, const sp_evaluation *evaluation, const double *m) {
+    const sp_hamiltonian *h = &solver->problem->hamiltonian;
+    sp_observables observables = {.max_torque_T = sqrt(evaluation->max_torque_squared)};
+    observables.term_J[SP_EXCHANGE] = sp_exchange_offset(h);
     for (int term = 0; term < SP_TERMS; term++) {
         observables.term_J[term] += evaluation->energy[term] * h->mean_moment;
         observables.total_J += observables.term_J[term];

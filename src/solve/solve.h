@@ -22,17 +22,19 @@ typedef enum {
 } sp_reason;
 
 typedef struct {
-    const char *stage; // "ends", "band", "saddle" or "check"
+    const char *stage; // "ends", "band", "saddle", "check" or "dynamics"
     int iteration;
     int images;
     double barrier_J; // NAN until there is a band
     double force_T;
+    double time_s; // NAN but in a dynamics
 } sp_progress;
 
 typedef struct {
     sp_backend_choice backend;
     bool double_only; // --precision double
     int threads;      // 0: as many as OpenMP offers
+    int batch;        // how many states `auto` should reckon with, in place of a path; may be 0
     // Called every iteration, and may be NULL. Returning false interrupts the solver, which keeps what it has.
     bool (*on_progress)(const sp_progress *progress, void *context);
     void *context;
@@ -80,6 +82,7 @@ typedef struct {
     double distance_rad;
     double slope_J_per_rad;
     double force_T; // the largest force across the path on any site
+    double work_J;  // of the spin torques, from the first image
 } sp_path_image;
 
 enum { SP_MAX_EIGENVALUES = 12, SP_MAX_LISTED_MODES = 40 };
@@ -111,11 +114,15 @@ typedef struct {
     int convergence_count;
     int iterations;
     int64_t evaluations[SP_COST_STAGES];
+    bool has_work;
 } sp_path;
 
 // False only if the machine failed or the input was bad: a path without a barrier is still a result.
 bool sp_solve_path(sp_solver *solver, sp_path *path, sp_warnings *warnings, sp_error *error);
 void sp_path_free(sp_path *path);
+
+// Gives the images their work, for steady currents of J.
+bool sp_solve_work(sp_solver *solver, sp_path *path, sp_error *error);
 
 // The same an action at a time, so that it can be saved between any two.
 typedef struct sp_run sp_run;

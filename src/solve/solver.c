@@ -35,7 +35,7 @@ static bool open_device(sp_solver *solver, sp_error *error) {
     const sp_hamiltonian *hamiltonian = &solver->problem->hamiltonian;
     const sp_backend_choice asked = solver->options.backend;
     char cause[512] = "";
-    if (asked == SP_BACKEND_AUTO && hamiltonian->sites < SITES_WORTH_A_GPU) {
+    if (asked == SP_BACKEND_AUTO && (double)hamiltonian->sites * fmax(solver->options.batch, 1) < SITES_WORTH_A_GPU) {
         snprintf(solver->choice, sizeof solver->choice, "the sample is too small to repay starting a GPU");
     } else if (asked != SP_BACKEND_CPU) {
         solver->device = open_cuda(hamiltonian, cause, sizeof cause);
@@ -58,7 +58,7 @@ sp_solver *sp_solver_open(const sp_problem *problem, const sp_solver_options *op
     solver->problem = problem;
     solver->options = *options;
     solver->precision = options->double_only ? SP_DOUBLE : SP_SINGLE;
-    solver->progress.barrier_J = NAN;
+    solver->progress.barrier_J = solver->progress.time_s = NAN;
     if (!open_device(solver, error)) {
         free(solver);
         return NULL;
@@ -110,7 +110,11 @@ bool sp_solver_running(sp_solver *solver) {
 
 bool sp_solver_report(sp_solver *solver, double force_T) {
     static const char *const stages[] = {"ends", "band", "saddle", "check"};
-    solver->progress.stage = stages[solver->stage];
+    return sp_solver_tell(solver, stages[solver->stage], force_T);
+}
+
+bool sp_solver_tell(sp_solver *solver, const char *stage, double force_T) {
+    solver->progress.stage = stage;
     solver->progress.force_T = force_T;
     if (solver->options.on_progress && !solver->options.on_progress(&solver->progress, solver->options.context))
         solver->interrupted = true;

@@ -64,6 +64,8 @@ void *sp_solver_allocate(sp_solver *solver, size_t count, size_t size);
 bool sp_solver_running(sp_solver *solver);
 // The same, after telling the user.
 bool sp_solver_report(sp_solver *solver, double force_T);
+// The same for work that has its own name.
+bool sp_solver_tell(sp_solver *solver, const char *stage, double force_T);
 // In all stages together.
 int64_t sp_solver_evaluations(const sp_solver *solver);
 // Turns a failure of the device into an error.

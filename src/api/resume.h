@@ -1,0 +1,29 @@
+// What the commands that keep checkpoints share.
+#pragma once
+
+#include "api/task.h"
+#include "io/checkpoint.h"
+
+typedef struct {
+    sp_task *task;
+    uint64_t fingerprint;
+    char *path, *draft_path; // of the checkpoint
+    sp_checkpoint earlier;   // open only if it is resumed
+} sp_resumable;
+
+// Claims the folder, and opens its checkpoint if the job resumes one. `command` tells apart the checkpoints that
+// different commands make of one config. sp_resumable_release must follow, even after a failure.
+bool sp_resumable_claim(sp_resumable *r, const char *const *names, uint64_t command);
+void sp_resumable_release(sp_resumable *r);
+
+// For a folder whose work has finished: its result becomes the task's, and the folder is left as it is.
+bool sp_resumable_recall(sp_resumable *r);
+
+typedef struct {
+    bool (*advance)(void *work); // false once there is no more to do
+    // Writes the checkpoint to the draft, and says whether the work has finished.
+    bool (*save)(void *work, bool *finished, sp_error *error);
+} sp_work;
+
+// Does the work, with checkpoints on a timer and at the end.
+bool sp_resumable_work(const sp_resumable *r, sp_work steps, void *work);

@@ -1,0 +1,118 @@
+#include "io/dynamics_files.h"
+
+#include "io/csv.h"
+#include "io/path_files.h"
+#include "io/report.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define TABLE "dynamics.csv"
+#define REPLICAS "replicas.csv"
+
+const char *const sp_dynamics_file_names[] = {TABLE, REPLICAS, SP_STATE_FILE, "snapshots", "cases", NULL};
+
+sp_label sp_dynamics_state_name(const sp_schedule *schedule, int case_index, int snapshot) {
+    sp_label name = {""};
+    if (schedule->case_count > 1)
+        sp_label_add(&name, "cases/%03d/", case_index);
+    if (snapshot < 0)
+        sp_label_add(&name, SP_STATE_FILE);
+    else
+        sp_label_add(&name, SP_SNAPSHOT_FILE, snapshot);
+    return name;
+}
+
+char *sp_dynamics_state_path(const char *folder, const sp_schedule *schedule, int case_index, int snapshot,
+                             sp_error *error) {
+    const sp_label name = sp_dynamics_state_name(schedule, case_index, snapshot);
+    char *path = sp_format(error, "%s/%s", folder, name.text);
+    if (path && sp_folder_create_for(path, error))
+        return path;
+    free(path);
+    return NULL;
+}
+
+static bool write_rows(const char *folder, const sp_dynamics_result *result, sp_error *error) {
+    sp_file table;
+    if (!sp_csv_create(&table, folder, TABLE,
+                       "time_s,case,mx,my,mz,total_J,exchange_J,dmi_J,anisotropy_J,zeeman_J,demag_J,Bx_T,By_T,Bz_T,"
+                       "slonczewski,spin_orbit,zhang_li,running,snapshot,charge",
+                       error))
+        return false;
+    for (int64_t k = 0; k < result->row_count; k++) {
+        double cells[sizeof(sp_dynamics_row) / sizeof(double)];
+        memcpy(cells, &result->rows[k], sizeof cells);
+        sp_csv_row(&table, cells, sizeof cells / sizeof *cells);
+    }
+    return sp_file_commit(&table, error);
+}
+
+static bool write_replicas(const char *folder, const sp_schedule *schedule, const sp_dynamics_result *result,
+                           sp_error *error) {
+    sp_file table;
+    if (!sp_csv_create(&table, folder, REPLICAS, "case,repeat,mx,my,mz,passage_s", error))
+        return false;
+    const sp_replica *replica = result->replicas;
+    for (int k = 0; k < schedule->case_count && result->outcome == SP_CONVERGED; k++)
+        for (int repeat = 0; repeat < schedule->repeats; repeat++, replica++)
+            sp_csv_row(&table, (double[]){k, repeat, replica->m[0], replica->m[1], replica->m[2], replica->passage_s},
+                       6);
+    return sp_file_commit(&table, error);
+}
+
+bool sp_dynamics_tables_write(const char *folder, const sp_schedule *schedule, const sp_dynamics_result *result,
+                              sp_error *error) {
+    return write_rows(folder, result, error) && write_replicas(folder, schedule, result, error);
+}
+
+// If some replicas have not passed, all the time waited over the number of passages is the mean of an exponential law.
+static json_t *passage_json(const sp_schedule *schedule, const sp_replica *replicas) {
+    const int count = schedule->repeats;
+    int passed = 0;
+    double waited = 0, squares = 0;
+    for (int k = 0; k < count; k++) {
+        passed += !isnan(replicas[k].passage_s);
+        waited += fmin(replicas[k].passage_s, schedule->duration);
+    }
+    const double mean = waited / passed;
+    for (int k = 0; k < count; k++)
+        squares += pow(replicas[k].passage_s - mean, 2);
+    const double deviation = passed == count ? sqrt(squares / (count - 1)) : mean;
+    return json_pack("{si so so sb}", "passed", passed, "mean_time_s", sp_json_number(mean), "error_s",
+                     sp_json_number(deviation / sqrt(passed)), "assumes_exponential", passed < count);
+}
+
+static json_t *case_json(const sp_schedule *schedule, const sp_dynamics_result *result, int index,
+                         const sp_dynamics_row *last) {
+    const sp_case *driven = &schedule->cases[index];
+    const sp_label state = sp_dynamics_state_name(schedule, index, -1);
+    json_t *entry = json_pack("{so sf sf si}", "field_T", sp_json_numbers(driven->field.c, 3), "current_scale",
+                              driven->current_scale, "temperature_K", driven->temperature, "seed", driven->seed);
+    json_object_update_new(
+        entry, json_pack("{sf so ss}", "time_s", last->time_s, "m", sp_json_numbers(last->m, 3), "file", state.text));
+    if (schedule->has_passage && result->outcome == SP_CONVERGED)
+        json_object_set_new(entry, "passage",
+                            passage_json(schedule, result->replicas + (int64_t)index * schedule->repeats));
+    return entry;
+}
+
+void sp_report_dynamics(json_t *report, const sp_schedule *schedule, const sp_dynamics_result *result, double seconds) {
+    sp_report_outcome(report, result->outcome,
+                      result->outcome == SP_NOT_CONVERGED ? SP_REASON_ITERATIONS : SP_REASON_NONE, result->explanation);
+    json_t *cases = json_array();
+    for (int k = 0; k < schedule->case_count; k++)
+        json_array_append_new(cases, json_null());
+    for (int64_t k = result->row_count - 1; k >= 0; k--) {
+        const int index = (int)result->rows[k].case_index;
+        if (json_is_null(json_array_get(cases, index)))
+            json_array_set_new(cases, index, case_json(schedule, result, index, &result->rows[k]));
+    }
+    for (const char *const *key = (const char *[]){"time_s", "m", "passage", NULL}; *key; key++)
+        json_object_set(report, *key, json_object_get(json_array_get(cases, 0), *key));
+    json_object_update_new(report, json_pack("{si so}", "repeats", schedule->repeats, "cases", cases));
+    json_object_set_new(report, "cost",
+                        json_pack("{sI sI sf sf sI}", "steps", (json_int_t)result->steps, "rejected_steps",
+                                  (json_int_t)result->rejected_steps, "seconds", seconds, "stepping_seconds",
+                                  result->stepping_s, "field_evaluations", (json_int_t)result->evaluations));
+}

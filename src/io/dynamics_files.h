@@ -1,0 +1,20 @@
+// The files and the JSON of `dynamics`.
+#pragma once
+
+#include "solve/dynamics.h"
+
+#include <jansson.h>
+
+// What they may put at the top of their folder, and then NULL.
+extern const char *const sp_dynamics_file_names[];
+
+// Within the folder: a case's snapshot, or its last state if that is -1.
+sp_label sp_dynamics_state_name(const sp_schedule *schedule, int case_index, int snapshot);
+
+// The same as a path, whose folders are created. To be released with free.
+char *sp_dynamics_state_path(const char *folder, const sp_schedule *schedule, int case_index, int snapshot,
+                             sp_error *error);
+
+bool sp_dynamics_tables_write(const char *folder, const sp_schedule *schedule, const sp_dynamics_result *result,
+                              sp_error *error);
+void sp_report_dynamics(json_t *report, const sp_schedule *schedule, const sp_dynamics_result *result, double seconds);

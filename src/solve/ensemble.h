@@ -1,0 +1,62 @@
+// What lies behind sp_dynamics. A mover holds one repeat of a case, or several that were joined.
+#pragma once
+
+#include "solve/dynamics.h"
+#include "solve/stepper.h"
+
+enum { SP_EXACT_AT_ONCE = 16 };
+
+typedef struct {
+    double snapshots; // written so far
+    double closed;    // 1 once its last row has been taken
+} sp_case_record;
+
+// Doubles only, here and in what follows it, since checkpoints hold them as they are.
+typedef struct {
+    double time;                    // that every running mover has reached
+    double next_row, next_snapshot; // counted from 0
+    double row_count, evaluations;
+} sp_dynamics_progress;
+
+struct sp_dynamics {
+    sp_solver *solver;
+    const sp_problem *single;
+    sp_state_writer *writer;
+    void *context;
+    sp_warnings *warnings;
+    sp_error *error;
+    sp_run_stage stage;
+    char fault[256];  // why there is no answer
+    int copies, each; // repeats in a mover, and movers in a case
+    sp_stepper stepper;
+    sp_block exact; // states and gradients in double precision
+    double *host;   // a host field
+    double exchange_offset_J, stepping_s;
+
+    sp_dynamics_progress progress;
+    sp_case_record *records;
+    sp_replica *replicas;
+    sp_dynamics_row *rows;
+};
+
+static inline sp_replica *sp_replicas_of(const sp_dynamics *d, const sp_mover *mover) {
+    return d->replicas + (mover - d->stepper.movers) * d->copies;
+}
+
+static inline int64_t sp_most_rows(const sp_schedule *schedule) {
+    return (int64_t)schedule->case_count * (schedule->rows + schedule->snapshots + 2);
+}
+
+// readings.c
+
+// Leaves a mover's state in d->host, bit for bit.
+void sp_mover_download(sp_dynamics *d, const sp_mover *mover);
+
+// Takes the mean m of the mover's replicas that have not passed, and notes those that passed since the time `before`.
+// It is read from the mover's outcome if that is `fresh`.
+void sp_mover_read(sp_dynamics *d, const sp_mover *mover, double before, bool fresh);
+bool sp_mover_is_running(const sp_dynamics *d, const sp_mover *mover);
+
+// Adds a row for each case that is not closed, and a snapshot if one is due. A case is closed if it ends here.
+void sp_take_rows(sp_dynamics *d, bool snapshot_due, bool last);
+void sp_write_state(sp_dynamics *d, int case_index, int snapshot);
