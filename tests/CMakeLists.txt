@@ -32,6 +32,7 @@ target_link_libraries(c_api_example PRIVATE spinpass)
 target_link_libraries(test_api PRIVATE spinpass)
 add_dependencies(test_api c_api_example)
 target_link_libraries(test_resume PRIVATE spinpass)
+target_link_libraries(test_dynamics_resume PRIVATE spinpass)
 
 # A client without the sanitizers cannot load a library that has them.
 if(NOT SPINPASS_SANITIZE)

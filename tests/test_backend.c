@@ -272,6 +272,8 @@ static void check_failure(test_rig *rig) {
     operations->move(device, &(sp_move_job){0}, 1);
     operations->interpolate(device, &(sp_interpolate_job){0}, 1);
     operations->sweep(device, &(sp_sweep_job){0}, 1);
+    operations->turn(device, &(sp_turn_job){0}, 1);
+    operations->advance(device, &(sp_advance_job){0}, 1, &(sp_advance){0});
     operations->convert(device, &(sp_convert_job){0}, 1);
     operations->combine(device, NULL, 1, NULL, 1, &number);
     operations->gram(device, &(sp_gram_job){0}, 1, 1, 1, &number);
