@@ -15,8 +15,8 @@ typedef struct {
     size_t own_switch; // its place in cli_arguments; 0 for an option of the library
 } flag;
 
-static const cli_command *const commands[] = {&cli_new,   &cli_check,  &cli_run,  &cli_energy,
-                                              &cli_relax, &cli_export, &cli_bench};
+static const cli_command *const commands[] = {&cli_new,   &cli_check,  &cli_run,    &cli_energy,
+                                              &cli_relax, &cli_search, &cli_export, &cli_bench};
 
 static const flag flags[] = {
     {"--output", "-o", "DIR", "the result folder (default: the config's name with .out)", TAKES_FOLDER, 0},

@@ -20,5 +20,14 @@ void sp_config_free(sp_config *config);
 // names to inputs/ there, so that the folder reruns anywhere to the same bits.
 bool sp_config_save(const sp_config *config, const char *folder, sp_error *error);
 
+// OVF files, by paths that need no escapes: the two ends of a path, and its first guess.
+typedef struct {
+    const char *initial, *final, *from;
+} sp_config_route;
+
+// Writes the config with this route in place of its own states, into a folder directly inside one that it was saved to.
+bool sp_config_save_route(const sp_config *config, const sp_config_route *route, const char *folder, const char *name,
+                          sp_error *error);
+
 // The same for configs that ask for the same, in any release and on any machine. path.max_iterations does not count.
 bool sp_config_fingerprint(const sp_config *config, uint64_t *fingerprint, sp_error *error);

@@ -177,8 +177,15 @@ static void report_cost(json_t *report, int iterations, double seconds, json_t *
     json_object_set_new(cost, "field_evaluations", evaluations);
 }
 
-void sp_report_path(json_t *report, const sp_path *path, double temperature, double seconds) {
+void sp_report_staged_cost(json_t *report, int iterations, double seconds, const int64_t *evaluations) {
     static const char *const stages[SP_COST_STAGES] = {"ends", "band", "saddle", "check"};
+    json_t *by_stage = json_object();
+    for (int stage = 0; stage < SP_COST_STAGES; stage++)
+        set_integer(by_stage, stages[stage], evaluations[stage]);
+    report_cost(report, iterations, seconds, by_stage);
+}
+
+void sp_report_path(json_t *report, const sp_path *path, double temperature, double seconds) {
     sp_report_outcome(report, path->outcome, path->reason, path->explanation);
     if (temperature > 0)
         set_number(report, "temperature_K", temperature);
@@ -186,10 +193,7 @@ void sp_report_path(json_t *report, const sp_path *path, double temperature, dou
     set_integer(report, "images", path->image_count);
     json_object_set_new(report, "saddles", points_json(path, path->saddles, path->saddle_count));
     json_object_set_new(report, "minima", points_json(path, path->minima, path->minimum_count));
-    json_t *evaluations = json_object();
-    for (int stage = 0; stage < SP_COST_STAGES; stage++)
-        set_integer(evaluations, stages[stage], path->evaluations[stage]);
-    report_cost(report, path->iterations, seconds, evaluations);
+    sp_report_staged_cost(report, path->iterations, seconds, path->evaluations);
 }
 
 void sp_report_relaxation(json_t *report, const sp_relaxation *relaxation, double seconds) {

@@ -19,6 +19,8 @@ void sp_report_outcome(json_t *report, sp_outcome outcome, sp_reason reason, con
 void sp_report_observables(json_t *report, const sp_observables *observables);
 void sp_report_sample(json_t *report, const sp_problem *problem);
 void sp_report_warnings(json_t *report, const sp_warnings *warnings);
+// With a count of field evaluations for each sp_cost_stage.
+void sp_report_staged_cost(json_t *report, int iterations, double seconds, const int64_t *evaluations);
 
 // The outcome, barrier, saddles, minima and cost. A temperature of 0 gives no figures in kT.
 void sp_report_path(json_t *report, const sp_path *path, double temperature, double seconds);

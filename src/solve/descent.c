@@ -99,8 +99,8 @@ static bool fall_from(fall *f, sp_walker *walker) {
     return false;
 }
 
-bool sp_descend(sp_solver *solver, const sp_chain *chain, const sp_saddle *saddle, double offset, double barrier,
-                sp_descent *descent) {
+static bool descend_from(sp_solver *solver, const sp_chain *chain, const sp_saddle *saddle, double offset,
+                         double barrier, sp_descent *descent) {
     const int walker_fields = sp_walker_field_count(solver->memory.search_depth);
     *descent = (sp_descent){.end = sp_block_allocate(solver, SP_DOUBLE, 1)};
     sp_block block = sp_block_allocate(solver, SP_DOUBLE, walker_fields + 1);
@@ -141,6 +141,17 @@ bool sp_descend(sp_solver *solver, const sp_chain *chain, const sp_saddle *saddl
     descent->point.m = descent->end.memory;
     sp_block_release(solver, &block);
     return verdict == SP_STABLE;
+}
+
+bool sp_descend(sp_solver *solver, const sp_chain *chain, const sp_saddle *saddle, int direction, double room,
+                double barrier, sp_descent *descent) {
+    const double curvature = fabs(saddle->spectrum.values[saddle->spectrum.path_mode]) + 1e-300;
+    const double peak = sp_field_normalise(solver, saddle->mode, saddle->point.m);
+    const double length = fmin(sqrt(0.2 * SP_RESOLUTION * saddle->height / curvature), fmin(0.1 / peak, room / 10));
+    // A point that is flat along its mode and level with where that leads lies in a minimum's valley of zero modes.
+    const bool flat = saddle->spectrum.changes[saddle->spectrum.path_mode] > -SP_FLAT * barrier;
+    return descend_from(solver, chain, saddle, direction * length, barrier, descent) &&
+           !(flat && saddle->point.energy - descent->point.energy < SP_FLAT * barrier);
 }
 
 void sp_descent_free(sp_solver *solver, sp_descent *descent) {

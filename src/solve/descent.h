@@ -3,6 +3,9 @@
 
 #include "solve/chain.h"
 
+// Energies below this part of the barrier are not resolved by a rough band.
+#define SP_RESOLUTION 1e-3
+
 enum { SP_MAX_TRAIL = 32, SP_NEW_MINIMUM = -1 };
 
 typedef struct {
@@ -22,7 +25,8 @@ typedef struct {
     int64_t evaluations;
 } sp_descent;
 
-// Falls from `offset` along the mode. False if no stable minimum was reached. Free the descent in either case.
-bool sp_descend(sp_solver *solver, const sp_chain *chain, const sp_saddle *saddle, double offset, double barrier,
-                sp_descent *descent);
+// Falls along the mode in the direction +1 or -1; `room` is the distance to the nearest known minimum. False if no
+// stable minimum was reached. Free the descent in either case.
+bool sp_descend(sp_solver *solver, const sp_chain *chain, const sp_saddle *saddle, int direction, double room,
+                double barrier, sp_descent *descent);
 void sp_descent_free(sp_solver *solver, sp_descent *descent);

@@ -36,30 +36,6 @@ sp_block sp_search_relax_ends(sp_solver *solver, sp_point ends[2]) {
     return states;
 }
 
-// Symmetry can hold a relaxation on top of a small bump, such as a skyrmion centred on the wrong point of the grid.
-// The minimum next to it is then what was meant; one further away is another state.
-static sp_verdict settle_end(sp_solver *solver, sp_point *point, int end, double barrier, sp_spectrum *spectrum,
-                             sp_warnings *warnings) {
-    sp_block block = sp_block_allocate(solver, SP_DOUBLE, 2);
-    void *way_down = sp_block_field(&block, 0);
-    sp_point lower = {.m = sp_block_field(&block, 1)};
-    sp_verdict verdict = sp_stability_check(solver, point, NULL, barrier, spectrum, way_down);
-    for (int push = 0; push < 3 && verdict == SP_UNSTABLE && is_relaxed(solver->problem, end); push++) {
-        sp_push(solver, lower.m, point->m, way_down);
-        sp_relax(solver, &lower, 1, SP_STRIDE);
-        if (sp_gap_between(solver, point->m, lower.m, NULL).max_angle > 1 || lower.torque > sp_torque_tolerance(solver))
-            break;
-        sp_field_copy(solver, point->m, SP_DOUBLE, lower.m, SP_DOUBLE);
-        *point = (sp_point){point->m, lower.energy, lower.torque};
-        verdict = sp_stability_check(solver, point, NULL, barrier, spectrum, way_down);
-        if (verdict == SP_STABLE)
-            sp_warn(warnings, "`%s` relaxed to a symmetric state that is not stable; the minimum next to it was taken",
-                    END_NAMES[end]);
-    }
-    sp_block_release(solver, &block);
-    return verdict;
-}
-
 // From an end that is not at rest, the path first falls to a minimum, and it is that minimum which has a barrier.
 static void add_minimum_below(sp_solver *solver, sp_chain *chain, const sp_point *given, int end, double barrier) {
     sp_block block = sp_block_allocate(solver, SP_DOUBLE, 2);
@@ -99,7 +75,8 @@ static void check_end(sp_solver *solver, sp_search *search, sp_point *point, int
         return;
     }
     sp_spectrum spectrum = {0};
-    const sp_verdict verdict = settle_end(solver, point, end, barrier, &spectrum, warnings);
+    const sp_verdict verdict = sp_stability_settle(
+        solver, point, is_relaxed(solver->problem, end) ? END_NAMES[end] : NULL, barrier, &spectrum, warnings);
     sp_chain_fix(solver, chain, end == 0 ? 0 : chain->count - 1, SP_MINIMUM, point, &spectrum);
     if (verdict == SP_UNSTABLE)
         sp_search_end(search, SP_NO_BARRIER, SP_REASON_UNSTABLE_END,

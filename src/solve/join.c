@@ -2,26 +2,12 @@
 
 #include <math.h>
 
-// Energies below this part of the barrier are not resolved by a rough band.
-static const double RESOLUTION = 1e-3;
-
 // One side of the saddle.
 typedef struct {
     int direction; // along the chain
     int bound;     // the minimum on that side
     sp_descent descent;
 } side;
-
-static bool fall(sp_solver *solver, const sp_chain *chain, const sp_saddle *saddle, double room, double barrier,
-                 side *s) {
-    const double curvature = fabs(saddle->spectrum.values[saddle->spectrum.path_mode]) + 1e-300;
-    const double peak = sp_field_normalise(solver, saddle->mode, saddle->point.m);
-    const double length = fmin(sqrt(0.2 * RESOLUTION * saddle->height / curvature), fmin(0.1 / peak, room / 10));
-    // A point that is flat along its mode and level with where that leads lies in a minimum's valley of zero modes.
-    const bool flat = saddle->spectrum.changes[saddle->spectrum.path_mode] > -SP_FLAT * barrier;
-    return sp_descend(solver, chain, saddle, s->direction * length, barrier, &s->descent) &&
-           !(flat && saddle->point.energy - s->descent.point.energy < SP_FLAT * barrier);
-}
 
 static bool stays_on_side(const side *s, const sp_descent *descent) {
     return descent->reached == SP_NEW_MINIMUM || (descent->reached - s->bound) * s->direction >= 0;
@@ -30,7 +16,7 @@ static bool stays_on_side(const side *s, const sp_descent *descent) {
 static bool band_falls_steadily(const sp_chain *chain, int top, const side *s, double barrier) {
     double lowest = INFINITY;
     for (int k = top; k != s->bound + s->direction; k += s->direction) {
-        if (chain->images[k].walker.energy > lowest + 3 * RESOLUTION * barrier)
+        if (chain->images[k].walker.energy > lowest + 3 * SP_RESOLUTION * barrier)
             return false;
         lowest = fmin(lowest, chain->images[k].walker.energy);
     }
@@ -131,8 +117,8 @@ sp_joining sp_join(sp_solver *solver, sp_chain *chain, int first, int last, cons
     side sides[2] = {{.direction = -1, .bound = first}, {.direction = 1, .bound = last}};
     solver->stage = SP_COST_CHECK;
     sp_joining joining = SP_NOT_JOINED;
-    if (fall(solver, chain, saddle, room, barrier, &sides[0]) &&
-        fall(solver, chain, saddle, room, barrier, &sides[1])) {
+    if (sp_descend(solver, chain, saddle, sides[0].direction, room, barrier, &sides[0].descent) &&
+        sp_descend(solver, chain, saddle, sides[1].direction, room, barrier, &sides[1].descent)) {
         // The mode may have turned round while it was followed.
         const int astray = !stays_on_side(&sides[0], &sides[0].descent) + !stays_on_side(&sides[1], &sides[1].descent);
         if (astray > on_band && stays_on_side(&sides[0], &sides[1].descent) &&

@@ -40,10 +40,8 @@ static void report_images(sp_solver *solver, const sp_chain *chain, sp_path *pat
 }
 
 static sp_stationary_point stationary_point(const sp_chain *chain, int index, double barrier) {
-    const sp_spectrum *spectrum = &chain->images[index].spectrum;
-    sp_stationary_point point = {
-        index, spectrum->count, sp_spectrum_negative(spectrum, barrier), sp_spectrum_zero(spectrum, barrier), {0}};
-    memcpy(point.eigenvalues_T, spectrum->values, sizeof point.eigenvalues_T);
+    sp_stationary_point point = sp_spectrum_describe(&chain->images[index].spectrum, barrier);
+    point.image = index;
     return point;
 }
 

@@ -4,6 +4,7 @@
 #include "solve/saddle.h"
 
 #include <math.h>
+#include <string.h>
 
 // A negative mode whose parabola promises less than this part of the barrier may bottom out at once, and is tried.
 static const double DOUBTFUL = 1e-2;
@@ -20,6 +21,13 @@ int sp_spectrum_zero(const sp_spectrum *spectrum, double barrier) {
     for (int k = 0; k < spectrum->count; k++)
         count += k != spectrum->path_mode && fabs(spectrum->changes[k]) <= SP_FLAT * barrier;
     return count;
+}
+
+sp_stationary_point sp_spectrum_describe(const sp_spectrum *spectrum, double barrier) {
+    sp_stationary_point point = {
+        0, spectrum->count, sp_spectrum_negative(spectrum, barrier), sp_spectrum_zero(spectrum, barrier), {0}};
+    memcpy(point.eigenvalues_T, spectrum->values, sizeof point.eigenvalues_T);
+    return point;
 }
 
 double sp_stability_tolerance(const sp_solver *solver, double barrier) {
@@ -146,6 +154,28 @@ sp_verdict sp_stability_check(sp_solver *solver, const sp_point *point, void *mo
     sp_modes_close(solver, &a.modes);
     solver->stage = stage;
     return sp_solver_running(solver) ? verdict : SP_UNDECIDED;
+}
+
+sp_verdict sp_stability_settle(sp_solver *solver, sp_point *point, const char *name, double barrier,
+                               sp_spectrum *spectrum, sp_warnings *warnings) {
+    sp_block block = sp_block_allocate(solver, SP_DOUBLE, 2);
+    void *way_down = sp_block_field(&block, 0);
+    sp_point lower = {.m = sp_block_field(&block, 1)};
+    sp_verdict verdict = sp_stability_check(solver, point, NULL, barrier, spectrum, way_down);
+    for (int push = 0; push < 3 && verdict == SP_UNSTABLE && name; push++) {
+        sp_push(solver, lower.m, point->m, way_down);
+        sp_relax(solver, &lower, 1, SP_STRIDE);
+        if (sp_gap_between(solver, point->m, lower.m, NULL).max_angle > 1 || lower.torque > sp_torque_tolerance(solver))
+            break;
+        sp_field_copy(solver, point->m, SP_DOUBLE, lower.m, SP_DOUBLE);
+        *point = (sp_point){point->m, lower.energy, lower.torque};
+        verdict = sp_stability_check(solver, point, NULL, barrier, spectrum, way_down);
+        if (verdict == SP_STABLE)
+            sp_warn(warnings, "`%s` relaxed to a symmetric state that is not stable; the minimum next to it was taken",
+                    name);
+    }
+    sp_block_release(solver, &block);
+    return verdict;
 }
 
 sp_verdict sp_stability_of_ridge(sp_solver *solver, const void *m, const void *tangent, double barrier,

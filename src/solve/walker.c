@@ -64,8 +64,8 @@ void sp_walkers_evaluate(sp_solver *solver, sp_walker *const *walkers, int count
     int moved = 0;
     for (int k = 0; k < count; k++)
         if (!walkers[k]->evaluated)
-            jobs[moved++] =
-                sp_evaluate_job_for(solver, sp_walker_state(walkers[k]), sp_walker_gradient(walkers[k]), NULL);
+            jobs[moved++] = sp_evaluate_job_for(solver, sp_walker_state(walkers[k]), sp_walker_gradient(walkers[k]),
+                                                walkers[k]->field);
     if (moved == 0)
         return;
     sp_evaluate(solver, walkers[0]->fields.precision, jobs, moved, results);

@@ -43,6 +43,7 @@ typedef struct {
     double max_length;         // of a step; 0 for no limit
     double stride, max_stride; // for sp_walkers_flow; the first grows to the second
     double angle_limit;        // of any site in one step
+    void *field;               // receives the effective field, which Hessian products need; may be NULL
 
     // Found by evaluate, measure and aim.
     bool evaluated;

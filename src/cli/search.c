@@ -1,0 +1,37 @@
+#include "cli/cli.h"
+
+#include <math.h>
+
+static const double joules_per_eV = 1.602176634e-19;
+
+static void show_saddle(const spinpass_job *job, int saddle) {
+    char label[32], key[32], thermal[32] = "";
+    snprintf(label, sizeof label, "saddle %d", saddle);
+    snprintf(key, sizeof key, "saddles.%d.config", saddle);
+    if (isfinite(cli_number(job, "temperature_K")))
+        snprintf(thermal, sizeof thermal, " %9.4g", cli_number(job, "saddles.%d.barrier_kT", saddle));
+    cli_row(label, "%12.6g%s %12.6g %6.0f  %s", cli_number(job, "saddles.%d.barrier_eV", saddle), thermal,
+            cli_number(job, "saddles.%d.beyond.energy_above_initial_J", saddle) / joules_per_eV,
+            cli_number(job, "saddles.%d.found", saddle), spinpass_result_text(job, key));
+}
+
+static void summarise(const spinpass_job *job) {
+    if (isfinite(cli_number(job, "saddles.0.found")))
+        cli_row("", "%12s%s %12s %6s  %s", "barrier (eV)",
+                isfinite(cli_number(job, "temperature_K")) ? "      (kT)" : "", "beyond (eV)", "found",
+                "config for run");
+    for (int saddle = 0; isfinite(cli_number(job, "saddles.%d.found", saddle)); saddle++)
+        show_saddle(job, saddle);
+    cli_row("searches", "%.0f", cli_number(job, "searches"));
+    cli_show_status(job);
+}
+
+const cli_command cli_search = {
+    .name = "search",
+    .purpose = "find the saddles around the initial state",
+    .details = "Relaxes `initial`, and looks for the ways out of it, with no need of `final`. For each\n"
+               "saddle, the result folder gets its state, the state beyond it and a config for `run`.",
+    .takes = TAKES_SEARCH_COUNT | TAKES_SEED | TAKES_FOLDER,
+    .call = spinpass_search,
+    .summarise = summarise,
+};

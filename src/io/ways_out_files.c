@@ -1,0 +1,99 @@
+#include "io/ways_out_files.h"
+
+#include "base/constants.h"
+#include "io/file.h"
+#include "io/ovf.h"
+#include "io/path_files.h"
+#include "io/report.h"
+
+#include <stdlib.h>
+
+#define START_FILE "state.ovf"
+#define FOLDER "saddles"
+
+const char *const sp_ways_out_file_names[] = {START_FILE, FOLDER, NULL};
+
+// Within FOLDER.
+typedef struct {
+    char saddle[32], beyond[32], path[32], config[32];
+} file_names;
+
+static file_names names_of(int index) {
+    file_names names;
+    snprintf(names.saddle, sizeof names.saddle, "saddle_%03d.ovf", index);
+    snprintf(names.beyond, sizeof names.beyond, "beyond_%03d.ovf", index);
+    snprintf(names.path, sizeof names.path, "path_%03d.ovf", index);
+    snprintf(names.config, sizeof names.config, "saddle_%03d.cfg", index);
+    return names;
+}
+
+static const double *state_of(const sp_problem *problem, const sp_way_out *way, int index) {
+    return way->states + 3 * problem->hamiltonian.sites * index;
+}
+
+static bool write_path(const char *folder, const char *name, const sp_problem *problem, const sp_way_out *way,
+                       sp_error *error) {
+    sp_file file;
+    if (!sp_file_create_in(&file, folder, name, error))
+        return false;
+    sp_ovf_begin(file.stream, way->state_count);
+    for (int k = 0; k < way->state_count; k++)
+        sp_ovf_add_segment(file.stream, problem, state_of(problem, way, k), "m", "1");
+    return sp_file_commit(&file, error);
+}
+
+static bool write_way(const char *folder, const sp_config *config, const sp_problem *problem, const sp_way_out *way,
+                      int index, sp_error *error) {
+    const file_names names = names_of(index);
+    const sp_config_route route = {way->shifted ? names.path : "../" START_FILE, names.beyond, names.path};
+    return sp_state_file_write(folder, names.saddle, problem, state_of(problem, way, way->saddle_index), error) &&
+           sp_state_file_write(folder, names.beyond, problem, state_of(problem, way, way->state_count - 1), error) &&
+           write_path(folder, names.path, problem, way, error) &&
+           sp_config_save_route(config, &route, folder, names.config, error);
+}
+
+bool sp_ways_out_write(const char *folder, const sp_config *config, const sp_problem *problem, const double *m,
+                       const sp_ways_out *ways, sp_error *error) {
+    char *saddles = sp_format(error, "%s/" FOLDER, folder);
+    bool written = saddles && sp_state_file_write(folder, START_FILE, problem, m, error) &&
+                   (ways->count == 0 || sp_folder_create(saddles, error));
+    for (int k = 0; written && k < ways->count; k++)
+        written = write_way(saddles, config, problem, &ways->ways[k], k, error);
+    free(saddles);
+    return written;
+}
+
+static json_t *saddle_json(const sp_way_out *way, int index, double temperature) {
+    const file_names names = names_of(index);
+    json_t *saddle = json_object();
+    json_object_set_new(saddle, "energy_above_initial_J", sp_json_number(way->barrier_J));
+    json_object_set_new(saddle, "barrier_eV", sp_json_number(way->barrier_J / SP_ELEMENTARY_CHARGE));
+    if (temperature > 0)
+        json_object_set_new(saddle, "barrier_kT", sp_json_number(way->barrier_J / (SP_BOLTZMANN * temperature)));
+    json_object_set_new(saddle, "max_torque_T", sp_json_number(way->max_torque_T));
+    json_object_set_new(saddle, "negative_modes", json_integer(way->modes.negative_modes));
+    json_object_set_new(saddle, "zero_modes", json_integer(way->modes.zero_modes));
+    json_object_set_new(saddle, "eigenvalues_T",
+                        sp_json_numbers(way->modes.eigenvalues_T, way->modes.eigenvalue_count));
+    json_object_set_new(saddle, "found", json_integer(way->found));
+    json_object_set_new(saddle, "file", json_sprintf(FOLDER "/%s", names.saddle));
+    json_object_set_new(saddle, "config", json_sprintf(FOLDER "/%s", names.config));
+    json_object_set_new(saddle, "beyond",
+                        json_pack("{so so}", "energy_above_initial_J", sp_json_number(way->beyond_J), "file",
+                                  json_sprintf(FOLDER "/%s", names.beyond)));
+    return saddle;
+}
+
+void sp_report_ways_out(json_t *report, const sp_ways_out *ways, double temperature, double seconds) {
+    sp_report_outcome(report, ways->outcome, ways->reason, ways->explanation);
+    if (temperature > 0)
+        json_object_set_new(report, "temperature_K", sp_json_number(temperature));
+    json_t *initial = json_pack("{ss}", "file", START_FILE), *saddles = json_array();
+    sp_report_observables(initial, &ways->start);
+    json_object_set_new(report, "initial", initial);
+    json_object_set_new(report, "searches", json_integer(ways->searches));
+    for (int k = 0; k < ways->count; k++)
+        json_array_append_new(saddles, saddle_json(&ways->ways[k], k, temperature));
+    json_object_set_new(report, "saddles", saddles);
+    sp_report_staged_cost(report, ways->iterations, seconds, ways->evaluations);
+}

@@ -1,0 +1,119 @@
+#include "solve/disturbance.h"
+
+#include "base/random.h"
+
+#include <gsl/gsl_randist.h>
+#include <math.h>
+
+enum { MODES = 8 };
+
+static int mode_count(const sp_disturbances *d) {
+    return d->modes.count - d->modes.guards;
+}
+
+// Evenly in the logarithm.
+static double draw_between(sp_disturbances *d, double low, double high) {
+    return low * pow(high / low, gsl_rng_uniform(&d->generator));
+}
+
+sp_disturbances sp_disturbances_open(sp_solver *solver, const sp_point *minimum, const double *m, int seed) {
+    sp_error error = {0};
+    sp_disturbances d = {sp_modes_open(solver, MODES, 2), m,
+                         sp_solver_allocate(solver, 3 * (size_t)solver->problem->hamiltonian.sites, sizeof *d.field),
+                         sp_random_generator(gsl_rng_taus2, seed, &error), 0};
+    if (!d.generator.state)
+        sp_solver_fail(solver, error.message);
+    sp_modes_move_to(solver, &d.modes, minimum->m);
+    sp_modes_guess(solver, &d.modes, 0);
+    sp_modes_solve(solver, &d.modes, 1e-3, 1e-5 * solver->scales.local, 200); // rough modes will do too
+    return d;
+}
+
+void sp_disturbances_close(sp_solver *solver, sp_disturbances *disturbances) {
+    sp_modes_close(solver, &disturbances->modes);
+    free(disturbances->field);
+    free(disturbances->generator.state);
+}
+
+// Each mode forwards and then backwards, and so round again.
+static sp_sum_job single_mode(const sp_disturbances *d, int number, void *direction) {
+    return (sp_sum_job){
+        direction, NULL, {sp_modes_vector(&d->modes, number / 2 % mode_count(d))}, {number % 2 ? -1 : 1}};
+}
+
+// Two modes that are neighbours in the spectrum, as the members of a degenerate pair are.
+static sp_sum_job mixture(sp_disturbances *d, void *direction) {
+    const int first = (int)gsl_rng_uniform_int(&d->generator, mode_count(d) - 1);
+    sp_sum_job job = {.out = direction};
+    for (int k = 0; k < 2; k++) {
+        job.in[k] = sp_modes_vector(&d->modes, first + k);
+        job.weight[k] = gsl_ran_ugaussian(&d->generator);
+    }
+    return job;
+}
+
+// A site, as likely as the square of a tangent field is there.
+static int64_t draw_site(sp_solver *solver, sp_disturbances *d, const void *tangent) {
+    const int64_t sites = solver->problem->hamiltonian.sites;
+    solver->device->download(solver->device, d->field, tangent);
+    double total = 0;
+    for (int64_t i = 0; i < 3 * sites; i++)
+        total += d->field[i] * d->field[i];
+    double left = total * gsl_rng_uniform_pos(&d->generator);
+    int64_t i = 0;
+    for (; i + 1 < 3 * sites && left > d->field[i] * d->field[i]; i++)
+        left -= d->field[i] * d->field[i];
+    return i % sites;
+}
+
+// From a cell to half the sample.
+static double draw_radius(sp_disturbances *d, const sp_grid *grid) {
+    int longest = 0;
+    for (int axis = 1; axis < 3; axis++)
+        longest = grid->cells[axis] > grid->cells[longest] ? axis : longest;
+    return grid->cell_size[longest] * draw_between(d, 1, grid->cells[longest] / 2.0);
+}
+
+// Roughly along or against the spin of a random site, which is mostly one of the background. Such a field shrinks or
+// swells a texture, or reverses a droplet.
+static sp_vector draw_field(sp_disturbances *d, const sp_problem *problem) {
+    const int64_t sites = problem->hamiltonian.sites, site = (int64_t)gsl_rng_uniform_int(&d->generator, sites);
+    sp_vector noise;
+    gsl_ran_dir_3d(&d->generator, &noise.c[0], &noise.c[1], &noise.c[2]);
+    return sp_vector_mix(gsl_rng_uniform_int(&d->generator, 2) ? 1 : -1, sp_vector_load(d->m, sites, site), 0.3, noise);
+}
+
+// Replaces the direction by the pull of a field on a Gaussian patch, centred where the direction was large. In an
+// antiferromagnet the field is staggered.
+static void pulse(sp_solver *solver, sp_disturbances *d, void *direction) {
+    const sp_problem *problem = solver->problem;
+    const sp_grid *grid = &problem->grid;
+    const sp_hamiltonian *h = &problem->hamiltonian;
+    const sp_vector centre = sp_grid_offset(grid, (sp_vector){{0}}, draw_site(solver, d, direction));
+    const double radius = draw_radius(d, grid);
+    const sp_vector field = draw_field(d, problem);
+    for (int64_t site = 0; site < h->sites; site++) {
+        const sp_kind *kind = &h->kinds[h->kind_of[site]];
+        const double r = sp_vector_length(sp_grid_wrap(grid, sp_grid_offset(grid, centre, site))) / radius;
+        const double pull = kind->pinned ? 0 : sqrt(kind->moment / h->mean_moment) * exp(-r * r / 2);
+        sp_vector_store(d->field, h->sites, site,
+                        sp_vector_mix(pull * sp_problem_sublattice(problem, site), field, 0, field));
+    }
+    solver->device->upload(solver->device, direction, d->field);
+}
+
+// Of every four, one is a single mode, one a mixture, and two are pulses. A pulse yields less, or it would soon be a
+// low mode.
+sp_push_style sp_disturbances_next(sp_solver *solver, sp_disturbances *d, void *direction) {
+    const int number = d->made++;
+    const bool local = number % 4 >= 2;
+    const sp_sum_job job = number % 4 == 0 ? single_mode(d, number / 4, direction) : mixture(d, direction);
+    sp_operations_in(solver, SP_DOUBLE)->sum(solver->device, &job, 1, NULL);
+    if (local)
+        pulse(solver, d, direction);
+    sp_push_style style;
+    style.yielding = local ? draw_between(d, 0.02, 0.2) : draw_between(d, 0.08, 1);
+    style.relaxations = 1 + (int)gsl_rng_uniform_int(&d->generator, 3);
+    style.spring = draw_between(d, 0.02, 0.5);
+    return style;
+}
