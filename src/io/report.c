@@ -150,18 +150,23 @@ static json_t *barrier_json(const sp_path *path, double temperature) {
     return barrier;
 }
 
+void sp_report_point(json_t *entry, const sp_stationary_point *point, double above_initial_J, double max_torque_T) {
+    set_number(entry, "energy_above_initial_J", above_initial_J);
+    set_number(entry, "max_torque_T", max_torque_T);
+    if (point->eigenvalue_count > 0) {
+        set_integer(entry, "negative_modes", point->negative_modes);
+        set_integer(entry, "zero_modes", point->zero_modes);
+        json_object_set_new(entry, "eigenvalues_T", sp_json_numbers(point->eigenvalues_T, point->eigenvalue_count));
+    }
+}
+
 static json_t *points_json(const sp_path *path, const sp_stationary_point *points, int count) {
     json_t *list = json_array();
     for (const sp_stationary_point *point = points; point - points < count; point++) {
         json_t *entry = json_object();
         set_integer(entry, "image", point->image);
-        set_number(entry, "energy_above_initial_J", sp_energy_above_initial(path, point->image));
-        set_number(entry, "max_torque_T", path->images[point->image].observables.max_torque_T);
-        if (point->eigenvalue_count > 0) {
-            set_integer(entry, "negative_modes", point->negative_modes);
-            set_integer(entry, "zero_modes", point->zero_modes);
-            json_object_set_new(entry, "eigenvalues_T", sp_json_numbers(point->eigenvalues_T, point->eigenvalue_count));
-        }
+        sp_report_point(entry, point, sp_energy_above_initial(path, point->image),
+                        path->images[point->image].observables.max_torque_T);
         const bool top = point->image == sp_highest_saddle(path);
         json_object_set_new(entry, "file",
                             top ? json_string(SP_SADDLE_FILE) : json_sprintf(SP_IMAGE_FILE, point->image));

@@ -19,6 +19,8 @@ void sp_report_outcome(json_t *report, sp_outcome outcome, sp_reason reason, con
 void sp_report_observables(json_t *report, const sp_observables *observables);
 void sp_report_sample(json_t *report, const sp_problem *problem);
 void sp_report_warnings(json_t *report, const sp_warnings *warnings);
+// A saddle's or a minimum's energy, torque and modes.
+void sp_report_point(json_t *entry, const sp_stationary_point *point, double above_initial_J, double max_torque_T);
 // With a count of field evaluations for each sp_cost_stage.
 void sp_report_staged_cost(json_t *report, int iterations, double seconds, const int64_t *evaluations);
 

@@ -66,15 +66,10 @@ bool sp_ways_out_write(const char *folder, const sp_config *config, const sp_pro
 static json_t *saddle_json(const sp_way_out *way, int index, double temperature) {
     const file_names names = names_of(index);
     json_t *saddle = json_object();
-    json_object_set_new(saddle, "energy_above_initial_J", sp_json_number(way->barrier_J));
+    sp_report_point(saddle, &way->modes, way->barrier_J, way->max_torque_T);
     json_object_set_new(saddle, "barrier_eV", sp_json_number(way->barrier_J / SP_ELEMENTARY_CHARGE));
     if (temperature > 0)
         json_object_set_new(saddle, "barrier_kT", sp_json_number(way->barrier_J / (SP_BOLTZMANN * temperature)));
-    json_object_set_new(saddle, "max_torque_T", sp_json_number(way->max_torque_T));
-    json_object_set_new(saddle, "negative_modes", json_integer(way->modes.negative_modes));
-    json_object_set_new(saddle, "zero_modes", json_integer(way->modes.zero_modes));
-    json_object_set_new(saddle, "eigenvalues_T",
-                        sp_json_numbers(way->modes.eigenvalues_T, way->modes.eigenvalue_count));
     json_object_set_new(saddle, "found", json_integer(way->found));
     json_object_set_new(saddle, "file", json_sprintf(FOLDER "/%s", names.saddle));
     json_object_set_new(saddle, "config", json_sprintf(FOLDER "/%s", names.config));

@@ -39,17 +39,17 @@ static fingerprint fingerprint_of(sp_solver *solver, const sp_point *start, cons
 }
 
 // Terms change in first order where their sum changes in second, hence the root.
-static bool are_alike(const fingerprint *a, const fingerprint *b, double tolerance, double negligible_curvature) {
+static bool are_alike(const sp_solver *solver, const fingerprint *a, const fingerprint *b, double tolerance) {
     for (int term = 0; term < SP_TERMS; term++)
         if (fabs(a->terms[term] - b->terms[term]) > sqrt(ALIKE) * a->barrier)
             return false;
     return fabs(a->barrier - b->barrier) <= tolerance * a->barrier &&
-           fabs(a->curvature - b->curvature) <= 0.1 * fabs(a->curvature) + negligible_curvature;
+           fabs(a->curvature - b->curvature) <= 0.1 * fabs(a->curvature) + 1e-2 * solver->scales.local;
 }
 
 static sp_entry *find_way(const sp_solver *solver, const sp_catalogue *catalogue, const fingerprint *print) {
     for (sp_entry *entry = catalogue->first; entry; entry = entry->next)
-        if (entry->way.states && are_alike(&entry->print, print, ALIKE, 1e-2 * solver->scales.local))
+        if (entry->way.states && are_alike(solver, &entry->print, print, ALIKE))
             return entry;
     return NULL;
 }
@@ -58,7 +58,7 @@ static sp_entry *find_way(const sp_solver *solver, const sp_catalogue *catalogue
 // the energy of one that belongs to the start.
 static sp_entry *find_visit(const sp_solver *solver, const sp_catalogue *catalogue, const fingerprint *print) {
     for (sp_entry *entry = catalogue->first; entry; entry = entry->next)
-        if (are_alike(&entry->print, print, SP_FLAT, 1e-2 * solver->scales.local) &&
+        if (are_alike(solver, &entry->print, print, SP_FLAT) &&
             fabs(entry->print.distance - print->distance) < 1e-2 * print->distance)
             return entry;
     return NULL;
@@ -194,12 +194,25 @@ void sp_catalogue_add(sp_solver *solver, sp_catalogue *catalogue, void *m, void 
         way->way.found++;
 }
 
+// Two ways that began apart may have become copies, as lower ones took their places.
+static void merge_copies(const sp_solver *solver, sp_catalogue *catalogue) {
+    for (sp_entry *kept = catalogue->first; kept; kept = kept->next)
+        for (sp_entry *copy = catalogue->first; copy && kept->way.states; copy = copy->next)
+            if (copy != kept && copy->way.states && copy->print.barrier >= kept->print.barrier &&
+                are_alike(solver, &kept->print, &copy->print, ALIKE)) {
+                kept->way.found += copy->way.found;
+                free(copy->way.states);
+                copy->way.states = NULL;
+            }
+}
+
 static int by_barrier(const void *a, const void *b) {
     const double first = ((const sp_way_out *)a)->barrier_J, second = ((const sp_way_out *)b)->barrier_J;
     return (first > second) - (first < second);
 }
 
 void sp_catalogue_close(sp_solver *solver, sp_catalogue *catalogue, sp_ways_out *ways) {
+    merge_copies(solver, catalogue);
     size_t room = 1;
     double highest = 0;
     for (const sp_entry *entry = catalogue->first; entry; entry = entry->next) {
