@@ -38,13 +38,17 @@ static fingerprint fingerprint_of(sp_solver *solver, const sp_point *start, cons
     return print;
 }
 
+static bool have_same_top(const sp_solver *solver, const fingerprint *a, const fingerprint *b, double tolerance) {
+    return fabs(a->barrier - b->barrier) <= tolerance * a->barrier &&
+           fabs(a->curvature - b->curvature) <= 0.1 * fabs(a->curvature) + 1e-2 * solver->scales.local;
+}
+
 // Terms change in first order where their sum changes in second, hence the root.
 static bool are_alike(const sp_solver *solver, const fingerprint *a, const fingerprint *b, double tolerance) {
     for (int term = 0; term < SP_TERMS; term++)
         if (fabs(a->terms[term] - b->terms[term]) > sqrt(ALIKE) * a->barrier)
             return false;
-    return fabs(a->barrier - b->barrier) <= tolerance * a->barrier &&
-           fabs(a->curvature - b->curvature) <= 0.1 * fabs(a->curvature) + 1e-2 * solver->scales.local;
+    return have_same_top(solver, a, b, tolerance);
 }
 
 static sp_entry *find_way(const sp_solver *solver, const sp_catalogue *catalogue, const fingerprint *print) {
@@ -194,12 +198,14 @@ void sp_catalogue_add(sp_solver *solver, sp_catalogue *catalogue, void *m, void 
         way->way.found++;
 }
 
-// Two ways that began apart may have become copies, as lower ones took their places.
+// Two ways that began apart may have become copies, as lower ones took their places. By now it is known where they
+// lead, which tells more than the terms.
 static void merge_copies(const sp_solver *solver, sp_catalogue *catalogue) {
     for (sp_entry *kept = catalogue->first; kept; kept = kept->next)
         for (sp_entry *copy = catalogue->first; copy && kept->way.states; copy = copy->next)
             if (copy != kept && copy->way.states && copy->print.barrier >= kept->print.barrier &&
-                are_alike(solver, &kept->print, &copy->print, ALIKE)) {
+                have_same_top(solver, &kept->print, &copy->print, ALIKE) &&
+                fabs(copy->way.beyond_J - kept->way.beyond_J) <= ALIKE * kept->way.barrier_J) {
                 kept->way.found += copy->way.found;
                 free(copy->way.states);
                 copy->way.states = NULL;

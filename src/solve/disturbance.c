@@ -6,6 +6,8 @@
 #include <math.h>
 
 enum { MODES = 8 };
+// These take turns. A soft pulse strikes where a mixture of modes is large.
+enum { SINGLE_MODE, MIXTURE, SOFT_PULSE, ANY_PULSE, TYPES };
 
 static int mode_count(const sp_disturbances *d) {
     return d->modes.count - d->modes.guards;
@@ -52,8 +54,22 @@ static sp_sum_job mixture(sp_disturbances *d, void *direction) {
     return job;
 }
 
+// A site of any kind that can move, each kind as likely as any other: so corners and defects get their share.
+static int64_t draw_any_site(sp_disturbances *d, const sp_hamiltonian *h) {
+    int64_t drawn = -1;
+    while (drawn < 0) {
+        const int32_t kind = (int32_t)gsl_rng_uniform_int(&d->generator, h->kind_count);
+        if (h->kinds[kind].moment == 0 || h->kinds[kind].pinned)
+            continue;
+        for (int64_t site = 0, seen = 0; site < h->sites; site++)
+            if (h->kind_of[site] == kind && gsl_rng_uniform_int(&d->generator, ++seen) == 0)
+                drawn = site;
+    }
+    return drawn;
+}
+
 // A site, as likely as the square of a tangent field is there.
-static int64_t draw_site(sp_solver *solver, sp_disturbances *d, const void *tangent) {
+static int64_t draw_soft_site(sp_solver *solver, sp_disturbances *d, const void *tangent) {
     const int64_t sites = solver->problem->hamiltonian.sites;
     solver->device->download(solver->device, d->field, tangent);
     double total = 0;
@@ -66,12 +82,12 @@ static int64_t draw_site(sp_solver *solver, sp_disturbances *d, const void *tang
     return i % sites;
 }
 
-// From a cell to half the sample.
+// From half a cell to half the sample.
 static double draw_radius(sp_disturbances *d, const sp_grid *grid) {
     int longest = 0;
     for (int axis = 1; axis < 3; axis++)
         longest = grid->cells[axis] > grid->cells[longest] ? axis : longest;
-    return grid->cell_size[longest] * draw_between(d, 1, grid->cells[longest] / 2.0);
+    return grid->cell_size[longest] * draw_between(d, 0.5, grid->cells[longest] / 2.0);
 }
 
 // Roughly along or against the spin of a random site, which is mostly one of the background. Such a field shrinks or
@@ -83,13 +99,12 @@ static sp_vector draw_field(sp_disturbances *d, const sp_problem *problem) {
     return sp_vector_mix(gsl_rng_uniform_int(&d->generator, 2) ? 1 : -1, sp_vector_load(d->m, sites, site), 0.3, noise);
 }
 
-// Replaces the direction by the pull of a field on a Gaussian patch, centred where the direction was large. In an
-// antiferromagnet the field is staggered.
-static void pulse(sp_solver *solver, sp_disturbances *d, void *direction) {
+// The pull of a field on a Gaussian patch. In an antiferromagnet the field is staggered.
+static void pulse(sp_solver *solver, sp_disturbances *d, int64_t middle, void *direction) {
     const sp_problem *problem = solver->problem;
     const sp_grid *grid = &problem->grid;
     const sp_hamiltonian *h = &problem->hamiltonian;
-    const sp_vector centre = sp_grid_offset(grid, (sp_vector){{0}}, draw_site(solver, d, direction));
+    const sp_vector centre = sp_grid_offset(grid, (sp_vector){{0}}, middle);
     const double radius = draw_radius(d, grid);
     const sp_vector field = draw_field(d, problem);
     for (int64_t site = 0; site < h->sites; site++) {
@@ -102,17 +117,20 @@ static void pulse(sp_solver *solver, sp_disturbances *d, void *direction) {
     solver->device->upload(solver->device, direction, d->field);
 }
 
-// Of every four, one is a single mode, one a mixture, and two are pulses. A pulse yields less, or it would soon be a
-// low mode.
 sp_push_style sp_disturbances_next(sp_solver *solver, sp_disturbances *d, void *direction) {
-    const int number = d->made++;
-    const bool local = number % 4 >= 2;
-    const sp_sum_job job = number % 4 == 0 ? single_mode(d, number / 4, direction) : mixture(d, direction);
-    sp_operations_in(solver, SP_DOUBLE)->sum(solver->device, &job, 1, NULL);
-    if (local)
-        pulse(solver, d, direction);
+    const int type = d->made % TYPES, round = d->made / TYPES;
+    d->made++;
+    if (type != ANY_PULSE) {
+        const sp_sum_job job = type == SINGLE_MODE ? single_mode(d, round, direction) : mixture(d, direction);
+        sp_operations_in(solver, SP_DOUBLE)->sum(solver->device, &job, 1, NULL);
+    }
+    if (type == SOFT_PULSE)
+        pulse(solver, d, draw_soft_site(solver, d, direction), direction);
+    if (type == ANY_PULSE)
+        pulse(solver, d, draw_any_site(d, &solver->problem->hamiltonian), direction);
+    // A pulse yields less, or it would soon be a low mode.
     sp_push_style style;
-    style.yielding = local ? draw_between(d, 0.02, 0.2) : draw_between(d, 0.08, 1);
+    style.yielding = type >= SOFT_PULSE ? draw_between(d, 0.02, 0.2) : draw_between(d, 0.08, 1);
     style.relaxations = 1 + (int)gsl_rng_uniform_int(&d->generator, 3);
     style.spring = draw_between(d, 0.02, 0.5);
     return style;

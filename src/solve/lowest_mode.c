@@ -62,7 +62,8 @@ static double turn(double yielding, int size, const double *H, const double *S, 
     if (sp_symmetric_pencil(size, H, S, values, vectors) == 0)
         return NAN;
     const double old[BASIS] = {1 / sqrt(S[0])}, part = values[0] < 0 ? 1 : yielding;
-    const double of_lowest = copysign(part, form(size, old, S, vectors));
+    // In proportion to what it has of the lowest vector already, or rounding would turn any exact mode away.
+    const double of_lowest = part * form(size, old, S, vectors);
     for (int i = 0; i < size; i++)
         weights[i] = (1 - part) * old[i] + of_lowest * vectors[i];
     const double length = sqrt(form(size, weights, S, weights));
