@@ -32,6 +32,7 @@ target_link_libraries(test_api PRIVATE spinpass)
 add_dependencies(test_api c_api_example)
 add_dependencies(test_cli program)
 add_dependencies(test_export program)
+add_dependencies(test_search program)
 target_link_libraries(test_resume PRIVATE spinpass)
 add_dependencies(test_resume program)
 

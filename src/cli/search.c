@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-static const double joules_per_eV = 1.602176634e-19;
-
 static void show_saddle(const spinpass_job *job, int saddle) {
     char label[32], key[32], thermal[32] = "";
     snprintf(label, sizeof label, "saddle %d", saddle);
@@ -11,7 +9,7 @@ static void show_saddle(const spinpass_job *job, int saddle) {
     if (isfinite(cli_number(job, "temperature_K")))
         snprintf(thermal, sizeof thermal, " %9.4g", cli_number(job, "saddles.%d.barrier_kT", saddle));
     cli_row(label, "%12.6g%s %12.6g %6.0f  %s", cli_number(job, "saddles.%d.barrier_eV", saddle), thermal,
-            cli_number(job, "saddles.%d.beyond.energy_above_initial_J", saddle) / joules_per_eV,
+            cli_number(job, "saddles.%d.beyond.energy_above_initial_eV", saddle),
             cli_number(job, "saddles.%d.found", saddle), spinpass_result_text(job, key));
 }
 

@@ -74,8 +74,9 @@ static json_t *saddle_json(const sp_way_out *way, int index, double temperature)
     json_object_set_new(saddle, "file", json_sprintf(FOLDER "/%s", names.saddle));
     json_object_set_new(saddle, "config", json_sprintf(FOLDER "/%s", names.config));
     json_object_set_new(saddle, "beyond",
-                        json_pack("{so so}", "energy_above_initial_J", sp_json_number(way->beyond_J), "file",
-                                  json_sprintf(FOLDER "/%s", names.beyond)));
+                        json_pack("{so so so}", "energy_above_initial_J", sp_json_number(way->beyond_J),
+                                  "energy_above_initial_eV", sp_json_number(way->beyond_J / SP_ELEMENTARY_CHARGE),
+                                  "file", json_sprintf(FOLDER "/%s", names.beyond)));
     return saddle;
 }
 
