@@ -7,7 +7,8 @@
 namespace VARIANT {
 namespace {
 
-constexpr int THREADS = 512;
+// A multiprocessor has registers for this many. They are two blocks, unless shared memory has room for only one.
+constexpr int MOST_THREADS = FOR_REAL(1024, 512), USUAL_THREADS = 512;
 
 SITE complex operator+(complex a, complex b) {
     return {a.x + b.x, a.y + b.y};
@@ -125,7 +126,7 @@ SITE void any_pass(int radix, const grid &g, const complex *roots, const column 
 
 // A block takes the three components of a tile of wave vectors of one image. Images are the fast index, so they share
 // the tensor in the cache.
-__global__ void __launch_bounds__(THREADS, FOR_REAL(2, 1))
+__global__ void __launch_bounds__(MOST_THREADS, 1)
     convolve(const __grid_constant__ grid g, const __grid_constant__ axis_plan plan, const real *tensor, int images,
              complex *spectrum) {
     extern __shared__ __align__(16) unsigned char space[];
@@ -203,8 +204,9 @@ axis_plan plan_axis(cuda_device *device, const grid &g, scratch &tables) {
 void convolve_axis(cuda_device *device, const grid &g, const axis_plan &plan, const real *tensor, int images,
                    complex *spectrum) {
     const size_t bytes = shared_bytes(g, plan.tile);
+    const int threads = 2 * bytes > device->shared_bytes ? MOST_THREADS : USUAL_THREADS;
     const int width = 3 * plan.tile, butterflies = g.outer / plan.radices[0],
-              rounds = (butterflies - 1) / (THREADS / width) + 1;
+              rounds = (butterflies - 1) / (threads / width) + 1;
     const dim3 block(width, (butterflies + rounds - 1) / rounds);
     convolve<<<(g.inner + plan.tile - 1) / plan.tile * images, block, bytes, device->stream>>>(g, plan, tensor, images,
                                                                                                spectrum);

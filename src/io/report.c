@@ -166,18 +166,23 @@ static json_t *estimate_json(const sp_path *path) {
     return estimate;
 }
 
+void sp_report_point(json_t *entry, const sp_stationary_point *point, double above_initial_J, double max_torque_T) {
+    set_number(entry, "energy_above_initial_J", above_initial_J);
+    set_number(entry, "max_torque_T", max_torque_T);
+    if (point->eigenvalue_count > 0) {
+        set_integer(entry, "negative_modes", point->negative_modes);
+        set_integer(entry, "zero_modes", point->zero_modes);
+        json_object_set_new(entry, "eigenvalues_T", sp_json_numbers(point->eigenvalues_T, point->eigenvalue_count));
+    }
+}
+
 static json_t *points_json(const sp_path *path, const sp_stationary_point *points, int count) {
     json_t *list = json_array();
     for (const sp_stationary_point *point = points; point - points < count; point++) {
         json_t *entry = json_object();
         set_integer(entry, "image", point->image);
-        set_number(entry, "energy_above_initial_J", sp_energy_above_initial(path, point->image));
-        set_number(entry, "max_torque_T", path->images[point->image].observables.max_torque_T);
-        if (point->eigenvalue_count > 0) {
-            set_integer(entry, "negative_modes", point->negative_modes);
-            set_integer(entry, "zero_modes", point->zero_modes);
-            json_object_set_new(entry, "eigenvalues_T", sp_json_numbers(point->eigenvalues_T, point->eigenvalue_count));
-        }
+        sp_report_point(entry, point, sp_energy_above_initial(path, point->image),
+                        path->images[point->image].observables.max_torque_T);
         const bool top = point->image == sp_highest_saddle(path);
         json_object_set_new(entry, "file",
                             top ? json_string(SP_SADDLE_FILE) : json_sprintf(SP_IMAGE_FILE, point->image));
@@ -193,8 +198,15 @@ void sp_report_cost(json_t *report, int iterations, double seconds, json_t *eval
     json_object_set_new(cost, "field_evaluations", evaluations);
 }
 
-void sp_report_path(json_t *report, const sp_path *path, double temperature, double seconds) {
+void sp_report_staged_cost(json_t *report, int iterations, double seconds, const int64_t *evaluations) {
     static const char *const stages[SP_COST_STAGES] = {"ends", "band", "saddle", "check"};
+    json_t *by_stage = json_object();
+    for (int stage = 0; stage < SP_COST_STAGES; stage++)
+        set_integer(by_stage, stages[stage], evaluations[stage]);
+    sp_report_cost(report, iterations, seconds, by_stage);
+}
+
+void sp_report_path(json_t *report, const sp_path *path, double temperature, double seconds) {
     sp_report_outcome(report, path->outcome, path->reason, path->explanation);
     if (temperature > 0)
         set_number(report, "temperature_K", temperature);
@@ -204,10 +216,7 @@ void sp_report_path(json_t *report, const sp_path *path, double temperature, dou
     set_integer(report, "images", path->image_count);
     json_object_set_new(report, "saddles", points_json(path, path->saddles, path->saddle_count));
     json_object_set_new(report, "minima", points_json(path, path->minima, path->minimum_count));
-    json_t *evaluations = json_object();
-    for (int stage = 0; stage < SP_COST_STAGES; stage++)
-        set_integer(evaluations, stages[stage], path->evaluations[stage]);
-    sp_report_cost(report, path->iterations, seconds, evaluations);
+    sp_report_staged_cost(report, path->iterations, seconds, path->evaluations);
 }
 
 void sp_report_relaxation(json_t *report, const sp_relaxation *relaxation, double seconds) {

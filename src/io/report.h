@@ -20,6 +20,10 @@ void sp_report_observables(json_t *report, const sp_observables *observables);
 void sp_report_sample(json_t *report, const sp_problem *problem);
 void sp_report_warnings(json_t *report, const sp_warnings *warnings);
 void sp_report_cost(json_t *report, int iterations, double seconds, json_t *evaluations); // takes over `evaluations`
+// A saddle's or a minimum's energy, torque and modes.
+void sp_report_point(json_t *entry, const sp_stationary_point *point, double above_initial_J, double max_torque_T);
+// With a count of field evaluations for each sp_cost_stage.
+void sp_report_staged_cost(json_t *report, int iterations, double seconds, const int64_t *evaluations);
 
 // The outcome, barrier, saddles, minima and cost. A temperature of 0 gives no figures in kT.
 void sp_report_path(json_t *report, const sp_path *path, double temperature, double seconds);

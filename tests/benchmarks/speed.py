@@ -98,13 +98,43 @@ def threshold(spinpass: Spinpass, _: Targets) -> None:
         row(side * side, *seconds, spinpass.using("--backend", "auto").call("energy", *case).result["backend"])
 
 
+def rate(spinpass: Spinpass, targets: Targets) -> None:
+    table("The prefactor of a wall through a dot", "cells", "seconds", "statistical error", "Hz", "bytes a cell")
+    for side in (128, 256):
+        mesh = f"mesh={{cells=({side},{side},1); cell_size=({64e-9 / side},{64e-9 / side},1e-9)}}"
+        call = spinpass.rate("whole_dot", mesh, "temperature=300", "material.alpha=0.1")
+        error, each = call.result["statistical_error"], call.result["cost"]["device_bytes"] / side**2
+        figures = targets.at_most(call.seconds, 30), targets.at_most(error, 0.1)
+        row(f"{side} x {side}", *figures, call.result["htst"]["prefactor_Hz"], each)
+
+
+def dynamics(spinpass: Spinpass, targets: Targets) -> None:
+    def seconds_an_evaluation(config: str) -> float:
+        cost = spinpass.run(config, command="dynamics").result["cost"]
+        return float(cost["stepping_seconds"] / cost["field_evaluations"])
+
+    table("Dynamics with demag", "case", "figure")
+    film, replica = seconds_an_evaluation("dynamics_film"), seconds_an_evaluation("dynamics_replicas")
+    row("2048 x 2048, cells a second", targets.at_least(2048**2 / film, 4e9))
+    row("16 replicas of 96 x 96, ms an evaluation of all", targets.at_most(16e3 * replica, 0.1))
+
+
+def passage(spinpass: Spinpass, targets: Targets) -> None:
+    table("A macrospin over 8 kT", "passages", "seconds", "mean time times Langer's rate", "its error", "from 1.07")
+    langer = spinpass.rate("../macrospin_passage").result["langer"]["rate_Hz"]
+    call = spinpass.run("../macrospin_passage", command="dynamics")
+    times = call.result["passage"]
+    product, passed = times["mean_time_s"] * langer, targets.at_least(times["passed"], 1000)
+    row(passed, call.seconds, product, times["error_s"] * langer, targets.at_most(abs(product - 1.07), 0.1))
+
+
 def cpu(spinpass: Spinpass, targets: Targets) -> None:
     from speed_spirit import compare  # only this part needs Spirit
 
     compare(spinpass.using("--backend", "cpu"), targets)
 
 
-PARTS = {part.__name__: part for part in (iteration, whole, memory, huge, growth, threshold, cpu)}
+PARTS = {part.__name__: part for part in (iteration, whole, memory, huge, growth, threshold, rate, dynamics, passage, cpu)}
 
 
 def main() -> int:

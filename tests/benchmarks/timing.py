@@ -41,8 +41,9 @@ class Spinpass:
     def using(self, *flags: str) -> "Spinpass":
         return Spinpass(self.program, self.flags + flags)
 
-    def call(self, command: str, config: str, *settings: str) -> Call:
-        words = [str(self.program.absolute()), command, str(CONFIGS / f"{config}.cfg"), "--json", *self.flags]
+    def call(self, command: str, config: str | Path, *settings: str) -> Call:
+        operand = config if isinstance(config, Path) else CONFIGS / f"{config}.cfg"
+        words = [str(self.program.absolute()), command, str(operand), "--json", *self.flags]
         words += [f"--set={setting}" for setting in settings]
         start = time.perf_counter()
         process = subprocess.run(words, capture_output=True, text=True, check=False)
@@ -51,9 +52,15 @@ class Spinpass:
             raise Failure(f"{command} {config} exited with {process.returncode}: {process.stderr.strip()[-400:]}")
         return Call(json.loads(process.stdout), process.stderr, seconds)
 
-    def run(self, config: str, *settings: str) -> Call:
+    def run(self, config: str, *settings: str, command: str = "run") -> Call:
         with tempfile.TemporaryDirectory() as scratch:
-            return self.using("-o", f"{scratch}/result").call("run", config, *settings)
+            return self.using("-o", f"{scratch}/result").call(command, config, *settings)
+
+    def rate(self, config: str, *settings: str) -> Call:
+        """That of a run with these settings."""
+        with tempfile.TemporaryDirectory() as scratch:
+            self.using("-o", f"{scratch}/result").call("run", config, *settings)
+            return self.call("rate", Path(scratch, "result"))
 
     def median_run(self, config: str, *settings: str) -> Call:
         """The middle one of three runs that follow a warm-up."""
