@@ -19,7 +19,7 @@ static void multiply(sp_solver *solver, sp_lowest_mode *const *modes, int count,
     sp_hessian_job jobs[count];
     for (int k = 0; k < count; k++)
         jobs[k] = (sp_hessian_job){modes[k]->m, modes[k]->field, field(modes[k], which), field(modes[k], HX + which)};
-    sp_hessian(solver, jobs, count);
+    sp_hessian(solver, SP_DOUBLE, jobs, count);
 }
 
 static void find_corrections(sp_solver *solver, sp_lowest_mode *const *modes, int count) {
