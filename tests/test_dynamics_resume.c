@@ -30,6 +30,7 @@ static spinpass_status follow(sp_backend_choice backend, const char *folder, con
     spinpass_job_option(job, "set", override);
     spinpass_job_on_progress(job, stop_after, &calls);
     const spinpass_status status = spinpass_dynamics(job, "case.cfg");
+    cr_assert_neq(status, SPINPASS_MACHINE_FAILED, "%s", spinpass_job_error(job));
     spinpass_job_free(job);
     return status;
 }
