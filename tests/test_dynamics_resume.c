@@ -11,11 +11,13 @@ TestSuite(cuda, .init = workspace_enter, .fini = workspace_leave, .timeout = 200
 // A cold case with adaptive steps and a hot one, of which some repeats pass.
 static const char CONFIG[] =
     "mesh = { cells = (6, 5, 1); cell_size = (2e-9, 2e-9, 1e-9); }; demag = false;"
-    "material = { Ms = 8e5; A = 1e-11; Ku1 = 2e5; alpha = 0.4; };"
+    "material = { Ms = 8e5; A = 1e-11; Ku1 = 5e5; alpha = 0.4; };"
     "initial = { type = \"uniform\"; m = (0.1, 0, 1); };"
-    "current = { slonczewski = { J = 2e12; p = (0.3, 0, -1); pulses = ({ duration = 7e-12; period = 9e-12; }); }; };"
+    "current = { slonczewski = { J = 3e12; p = (0.3, 0, -1); pulses = ({ duration = 7e-12; period = 9e-12; }); }; };"
     "dynamics = { duration = 2e-11; relax_first = true; temperature = (0, 300); repeats = 6; rows = 7; snapshots = 3; "
     "passage = { below = 0; }; };";
+
+static char message[512]; // of the last job
 
 static int stop_after(const spinpass_progress *progress, void *calls) {
     return strcmp(spinpass_progress_stage(progress), "dynamics") == 0 && --*(int *)calls == 0;
@@ -30,7 +32,7 @@ static spinpass_status follow(sp_backend_choice backend, const char *folder, con
     spinpass_job_option(job, "set", override);
     spinpass_job_on_progress(job, stop_after, &calls);
     const spinpass_status status = spinpass_dynamics(job, "case.cfg");
-    cr_assert_neq(status, SPINPASS_MACHINE_FAILED, "%s", spinpass_job_error(job));
+    snprintf(message, sizeof message, "%s", spinpass_job_error(job));
     spinpass_job_free(job);
     return status;
 }
@@ -40,7 +42,7 @@ TEST_BACK_ENDS(a_dynamics_in_parts_gives_the_same_files) {
     workspace_write("case.cfg", CONFIG);
     for (const char *const *demag = (const char *[]){"demag=false", "demag=true", NULL}; *demag; demag++) {
         assert_exit("rm -rf whole parts", 0);
-        cr_assert_eq(follow(backend, "whole", *demag, 0), SPINPASS_OK);
+        cr_assert_eq(follow(backend, "whole", *demag, 0), SPINPASS_OK, "%s", message);
         int parts = 1;
         while (follow(backend, "parts", *demag, 7) == SPINPASS_INTERRUPTED)
             parts++;

@@ -110,13 +110,8 @@ def rate(spinpass: Spinpass, targets: Targets) -> None:
 
 def dynamics(spinpass: Spinpass, targets: Targets) -> None:
     def seconds_an_evaluation(config: str) -> float:
-        """The first step also plans the transforms, so a run of one step is taken off."""
-        one, whole = (
-            spinpass.run(config, *settings, command="dynamics").result["cost"]
-            for settings in (["dynamics.duration=1e-18"], [])
-        )
-        evaluations = whole["field_evaluations"] - one["field_evaluations"]
-        return float((whole["stepping_seconds"] - one["stepping_seconds"]) / evaluations)
+        cost = spinpass.run(config, command="dynamics").result["cost"]
+        return float(cost["stepping_seconds"] / cost["field_evaluations"])
 
     table("Dynamics with demag", "case", "figure")
     film, replica = seconds_an_evaluation("dynamics_film"), seconds_an_evaluation("dynamics_replicas")
