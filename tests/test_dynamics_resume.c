@@ -48,7 +48,7 @@ TEST_BACK_ENDS(a_dynamics_in_parts_gives_the_same_files) {
             parts++;
         cr_expect_gt(parts, 4);
         cr_expect_eq(follow(backend, "parts", *demag, 1), SPINPASS_OK);
-        cr_expect_eq(workspace_run("diff -r -I 'seconds\"' -x .spinpass whole parts"), 0, "%s",
+        cr_expect_eq(workspace_run("diff -r -I seconds -I evaluations -x .spinpass whole parts"), 0, "%s",
                      workspace_read("stdout"));
         cr_expect_eq(follow(backend, "parts", "dynamics.seed=1", 0), SPINPASS_BAD_INPUT);
     }
@@ -59,7 +59,9 @@ Test(cpu, a_killed_dynamics_keeps_its_snapshots) {
     assert_exit("spinpass dynamics case.cfg -o whole", 0);
     cr_assert_eq(follow(SP_BACKEND_CPU, "parts", "demag=false", 50), SPINPASS_INTERRUPTED);
     assert_exit("test -f parts/cases/001/snapshots/m_0001.ovf && rm -r parts/cases parts/*.csv parts/result.json", 0);
-    assert_exit("spinpass dynamics case.cfg -o parts --resume && diff -r -I 'seconds\"' -x .spinpass whole parts", 0);
+    assert_exit(
+        "spinpass dynamics case.cfg -o parts --resume && diff -r -I seconds -I evaluations -x .spinpass whole parts",
+        0);
     assert_exit("spinpass run case.cfg -o parts --resume --set 'final={type=\"uniform\"; m=(0,0,-1)}'", 2);
 }
 

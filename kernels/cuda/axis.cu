@@ -72,7 +72,7 @@ struct column {
 
 // Splits each stretch of `length` into R, or joins them again. The widest pass reads or writes global memory.
 template <int R, bool BACK, bool WIDEST>
-SITE void pass(const grid &g, const complex *roots, const column &line, int length) {
+SITE void pass(const grid &g, const axis_plan &plan, const column &line, int length) {
     const unsigned part = length / R, stretches = g.outer / length;
     for (unsigned index = threadIdx.y; index < part * stretches; index += blockDim.y) {
         const unsigned stretch = WIDEST ? 0 : index / part, offset = index - stretch * part,
@@ -87,13 +87,13 @@ SITE void pass(const grid &g, const complex *roots, const column &line, int leng
                 x[q] = line.shared[at * line.width];
         }
         if (!BACK)
-            butterfly<R, BACK>(x, roots, g.outer / R);
+            butterfly<R, BACK>(x, plan.roots, g.outer / R);
         if (part > 1)
 #pragma unroll
             for (int q = 1; q < R; q++)
-                x[q] = turn<BACK>(x[q], __ldg(roots + stretches * offset * q));
+                x[q] = turn<BACK>(x[q], __ldg(plan.turns + q * part + offset));
         if (BACK)
-            butterfly<R, BACK>(x, roots, g.outer / R);
+            butterfly<R, BACK>(x, plan.roots, g.outer / R);
 #pragma unroll
         for (int q = 0; q < R; q++) {
             const int at = (int)(first + q * part);
@@ -107,20 +107,20 @@ SITE void pass(const grid &g, const complex *roots, const column &line, int leng
 }
 
 template <bool BACK, bool WIDEST>
-SITE void any_pass(int radix, const grid &g, const complex *roots, const column &line, int length) {
+SITE void any_pass(int radix, const grid &g, const axis_plan &plan, const column &line, int length) {
     switch (radix) {
     case 8:
-        return pass<8, BACK, WIDEST>(g, roots, line, length);
+        return pass<8, BACK, WIDEST>(g, plan, line, length);
     case 4:
-        return pass<4, BACK, WIDEST>(g, roots, line, length);
+        return pass<4, BACK, WIDEST>(g, plan, line, length);
     case 2:
-        return pass<2, BACK, WIDEST>(g, roots, line, length);
+        return pass<2, BACK, WIDEST>(g, plan, line, length);
     case 3:
-        return pass<3, BACK, WIDEST>(g, roots, line, length);
+        return pass<3, BACK, WIDEST>(g, plan, line, length);
     case 5:
-        return pass<5, BACK, WIDEST>(g, roots, line, length);
+        return pass<5, BACK, WIDEST>(g, plan, line, length);
     default:
-        return pass<7, BACK, WIDEST>(g, roots, line, length);
+        return pass<7, BACK, WIDEST>(g, plan, line, length);
     }
 }
 
@@ -136,10 +136,10 @@ __global__ void __launch_bounds__(MOST_THREADS, 1)
     const column line = {lines + threadIdx.x,
                          inner < g.inner ? spectrum + (int64_t)(3 * image + component) * g.inner + inner : nullptr,
                          width, (int64_t)3 * images * g.inner};
-    any_pass<false, true>(plan.radices[0], g, plan.roots, line, g.outer);
+    any_pass<false, true>(plan.radices[0], g, plan, line, g.outer);
     int length = g.outer / plan.radices[0];
     for (int k = 1; k < plan.passes; length /= plan.radices[k++])
-        any_pass<false, false>(plan.radices[k], g, plan.roots, line, length);
+        any_pass<false, false>(plan.radices[k], g, plan, line, length);
 
     for (int at = 3 * (int)threadIdx.y + component; at < g.outer && inner < g.inner; at += 3 * (int)blockDim.y) {
         complex *x = lines + at * width + (inner - first);
@@ -148,8 +148,8 @@ __global__ void __launch_bounds__(MOST_THREADS, 1)
     __syncthreads();
 
     for (int k = plan.passes - 1; k > 0; k--)
-        any_pass<true, false>(plan.radices[k], g, plan.roots, line, length *= plan.radices[k]);
-    any_pass<true, true>(plan.radices[0], g, plan.roots, line, g.outer);
+        any_pass<true, false>(plan.radices[k], g, plan, line, length *= plan.radices[k]);
+    any_pass<true, true>(plan.radices[0], g, plan, line, g.outer);
 }
 
 size_t shared_bytes(const grid &g, int tile) {
@@ -182,17 +182,22 @@ axis_plan plan_axis(cuda_device *device, const grid &g, scratch &tables) {
     for (const int radix : {8, 4, 2, 3, 5, 7})
         for (; rest % radix == 0; rest /= radix)
             plan.radices[plan.passes++] = radix;
-    const size_t bytes = g.outer * (sizeof(complex) + sizeof(int));
+    const size_t bytes = g.outer * (2 * sizeof(complex) + sizeof(int));
     auto *roots = rest == 1 ? (complex *)device->post(nullptr, bytes / sizeof(double) + 2) : nullptr;
     if (!roots || !device->reserve(tables, bytes))
         return {};
     roots = (complex *)(((uintptr_t)roots + 15) / 16 * 16); // NOLINT(performance-no-int-to-ptr)
     for (int k = 0; k < g.outer; k++) {
         roots[k] = {(real)cos(2 * M_PI * k / g.outer), (real)-sin(2 * M_PI * k / g.outer)};
-        ((int *)(roots + g.outer))[k] = frequency_at(plan, g.outer, k);
+        ((int *)(roots + 2 * g.outer))[k] = frequency_at(plan, g.outer, k);
     }
+    // A pass over stretches of `length` has the places from length / radix up to that length.
+    for (int k = 0, length = g.outer; k < plan.passes; length /= plan.radices[k++])
+        for (int part = length / plan.radices[k], at = part; at < length; at++)
+            roots[g.outer + at] = roots[g.outer / length * (at / part) * (at % part)];
     plan.roots = (const complex *)tables.memory;
-    plan.frequencies = (const int *)(plan.roots + g.outer);
+    plan.turns = plan.roots + g.outer;
+    plan.frequencies = (const int *)(plan.turns + g.outer);
     device->check(cudaMemcpyAsync(tables.memory, roots, bytes, cudaMemcpyHostToDevice, device->stream),
                   "copying roots");
     device->check(

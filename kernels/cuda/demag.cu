@@ -110,6 +110,7 @@ void multiply_matrices(cuda_device *device, convolution *c, int images, complex 
 }
 
 // The host has (slab, ky, kx, values of a wave vector). With several layers the spectrum has ky inside kx.
+// With one, the slabs are the components of a folded tensor, and go innermost.
 void upload_kernel(cuda_device *device, convolution *c, const double *values, size_t slabs, size_t kys, size_t each) {
     const size_t kxs = c->g.kxs, bytes = slabs * kys * kxs * each * sizeof(real);
     auto *host = (real *)malloc(bytes);
@@ -121,7 +122,8 @@ void upload_kernel(cuda_device *device, convolution *c, const double *values, si
         for (size_t ky = 0; ky < kys; ky++)
             for (size_t kx = 0; kx < kxs; kx++, values += each)
                 std::transform(values, values + each,
-                               host + (slab * kys * kxs + (c->g.pz > 1 ? kx * kys + ky : ky * kxs + kx)) * each,
+                               host +
+                                   each * (c->g.pz > 1 ? (slab * kxs + kx) * kys + ky : (ky * kxs + kx) * slabs + slab),
                                [](double value) { return (real)value; });
     if (device->reserve(c->tensor, bytes))
         device->check(cudaMemcpyAsync(c->tensor.memory, host, bytes, cudaMemcpyHostToDevice, device->stream),

@@ -109,26 +109,35 @@ static sp_advance_job stage_job(const sp_stepper *stepper, const sp_mover *mover
     return job;
 }
 
+static void run_jobs(sp_stepper *stepper, int count, sp_advance *outcomes) {
+    sp_solver *solver = stepper->solver;
+    if (count > 0)
+        sp_operations_in(solver, solver->precision)->advance(solver->device, stepper->jobs, count, outcomes);
+    solver->evaluations[solver->stage] += count;
+}
+
 // With `reported`, this waits for the outcomes.
 static void run_stage(sp_stepper *stepper, sp_mover **movers, int count, int index, bool reported) {
-    sp_solver *solver = stepper->solver;
-    const sp_operations *operations = sp_operations_in(solver, solver->precision);
-    int jobs = 0, moves = 0;
-    for (sp_mover **mover = movers; mover < movers + count; mover++) {
-        const sp_advance_job job = stage_job(stepper, *mover, index);
-        if (index == 0 && (*mover)->knows_rate)
-            stepper->moves[moves++] = (sp_move_job){job.next, job.start, {job.at.gradient}, {job.weight[0]}};
-        else
-            stepper->jobs[jobs++] = job;
-    }
-    if (moves > 0)
-        operations->move(solver->device, stepper->moves, moves);
-    if (jobs > 0)
-        operations->advance(solver->device, stepper->jobs, jobs, reported ? stepper->outcomes : NULL);
-    solver->evaluations[solver->stage] += jobs;
-    if (reported && solver->device->wait(solver->device))
+    for (int k = 0; k < count; k++)
+        stepper->jobs[k] = stage_job(stepper, movers[k], index);
+    run_jobs(stepper, count, reported ? stepper->outcomes : NULL);
+    if (reported && stepper->solver->device->wait(stepper->solver->device))
         for (int k = 0; k < count; k++)
             movers[k]->outcome = stepper->outcomes[k];
+}
+
+// The last step has usually left the first rate. The sum is made in one way either way, so a resumed run has the same
+// bits.
+static void run_first_stage(sp_stepper *stepper, sp_mover **movers, int count) {
+    int unknown = 0;
+    for (int k = 0; k < count; k++) {
+        const sp_advance_job job = stage_job(stepper, movers[k], 0);
+        stepper->moves[k] = (sp_move_job){job.next, job.start, {job.at.gradient}, {job.weight[0]}};
+        if (!movers[k]->knows_rate)
+            stepper->jobs[unknown++] = job;
+    }
+    run_jobs(stepper, unknown, NULL);
+    sp_operations_in(stepper->solver, stepper->solver->precision)->move(stepper->solver->device, stepper->moves, count);
 }
 
 // What is left is cut into equal steps, so that none is a sliver.
@@ -170,7 +179,8 @@ static void judge_step(const sp_schedule *schedule, sp_mover *mover, double unti
 static void step_adaptively(sp_stepper *stepper, sp_mover **movers, int count, double until) {
     for (int k = 0; k < count; k++)
         begin_step(movers[k], until);
-    for (int index = 0; index <= SP_RATES; index++)
+    run_first_stage(stepper, movers, count);
+    for (int index = 1; index <= SP_RATES; index++)
         run_stage(stepper, movers, count, index, index == SP_RATES);
     for (int k = 0; k < count; k++)
         judge_step(&stepper->solver->problem->dynamics, movers[k], until);
