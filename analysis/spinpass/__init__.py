@@ -6,16 +6,33 @@ from typing import TYPE_CHECKING
 from .errors import BadInput, Error, MachineFailed, NoAnswer, SpinpassWarning
 
 if TYPE_CHECKING:
-    from .commands import bench, check, energy, examples, export, modes, new, rate, relax, run, search, version
+    from .commands import (
+        bench,
+        check,
+        dynamics,
+        energy,
+        examples,
+        export,
+        modes,
+        new,
+        rate,
+        relax,
+        run,
+        search,
+        version,
+    )
+    from .folders import load
     from .rates import Rate
     from .record import Record
-    from .result import Result, load
+    from .result import Result
+    from .trajectory import Case, Dynamics
 else:
     # NumPy is imported on first use: the `spinpass` that pip installs starts through this package, and must be quick.
     def __getattr__(name: str) -> object:
         if name not in __all__:
             raise AttributeError(f"module 'spinpass' has no attribute {name!r}")
-        homes = {"Rate": ".rates", "Record": ".record", "Result": ".result", "load": ".result"}
+        homes = {"Rate": ".rates", "Record": ".record", "Result": ".result", "load": ".folders"}
+        homes |= {"Case": ".trajectory", "Dynamics": ".trajectory"}
         return getattr(import_module(homes.get(name, ".commands"), __name__), name)
 
     def __dir__() -> list[str]:
@@ -24,6 +41,8 @@ else:
 
 __all__ = [
     "BadInput",
+    "Case",
+    "Dynamics",
     "Error",
     "MachineFailed",
     "NoAnswer",
@@ -33,6 +52,7 @@ __all__ = [
     "SpinpassWarning",
     "bench",
     "check",
+    "dynamics",
     "energy",
     "examples",
     "export",

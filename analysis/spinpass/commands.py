@@ -10,6 +10,7 @@ from .ovf import Array
 from .rates import Rate
 from .record import Record
 from .result import Result
+from .trajectory import Dynamics
 
 Overrides = Mapping[str, Any] | None
 Backend = Literal["auto", "cuda", "cpu"]
@@ -118,6 +119,27 @@ def search(
     The result has `saddles`, lowest first, and their `saddle_states`, `states_beyond` and `configs` for `run`.
     """
     return cast(Result, execute("search", config, _flags(locals())))
+
+
+def dynamics(
+    config: Config,
+    output: FilePath | None = None,
+    *,
+    set: Overrides = None,
+    force: bool = False,
+    resume: bool = False,
+    checkpoint: float | None = None,
+    backend: Backend = "auto",
+    precision: Precision = "mixed",
+    threads: int | None = None,
+    quiet: bool = False,
+) -> Dynamics:
+    """Follows `initial` in time, with the fields, currents and heat of the config's `dynamics` and `current`.
+
+    The result has `rows` against time, `snapshots` and `cases`. `checkpoint` is the seconds between checkpoints.
+    Raises NoAnswer if no step is short enough. After Ctrl-C, `resume=True` goes on.
+    """
+    return cast(Dynamics, execute("dynamics", config, _flags(locals())))
 
 
 def check(config: Config, *, set: Overrides = None, precision: Precision = "mixed", quiet: bool = False) -> Record:

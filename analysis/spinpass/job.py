@@ -12,17 +12,18 @@ import numpy as np
 
 from .config import Writer
 from .errors import BadInput, MachineFailed, NoAnswer
+from .folders import load
 from .monitor import Monitor
 from .native import MessageCallback, ProgressCallback, library
 from .rates import Rate
 from .record import Record, parse
-from .result import Result, load
+from .result import Result
 
 FilePath = str | os.PathLike[str]
 Config = FilePath | Mapping[str, Any]
 
 OK, MACHINE_FAILED, BAD_INPUT = range(3)  # of spinpass_status
-MAKE_RESULTS = ("run", "relax", "modes", "search")
+MAKE_RESULTS = ("run", "relax", "modes", "search", "dynamics")
 REFRESH_S = 0.1
 
 

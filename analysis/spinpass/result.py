@@ -189,8 +189,3 @@ class Result(Answer):
 
     def __repr__(self) -> str:
         return f"<spinpass.Result {self.folder}: {self.get('status')}{self._headline()}>"
-
-
-def load(folder: str | os.PathLike[str]) -> Result:
-    """The result in a folder that `run`, `relax`, `modes` or `search` wrote."""
-    return Result(folder)

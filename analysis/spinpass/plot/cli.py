@@ -10,9 +10,11 @@ from pathlib import Path
 from string import ascii_lowercase
 
 from ..errors import BadInput
+from ..folders import load
 from ..rates import RATE_FILE
-from ..result import Result, load
-from . import figures, files, gallery, report
+from ..result import Result
+from ..trajectory import Dynamics
+from . import figures, files, gallery, motion, report
 from .style import UNITS, Choices, journal, printable
 
 PICTURES = {
@@ -20,7 +22,10 @@ PICTURES = {
     "relax": ("state", "terms", "slices", "report"),
     "modes": ("modes", "state", "terms", "slices", "report"),
     "search": ("saddles", "report"),
+    "dynamics": ("dynamics", "passage", "terms", "slices", "animation", "report"),
 }
+COMMANDS = "`run`, `relax`, `modes`, `search` or `dynamics`"
+DAMAGE = (AttributeError, FileNotFoundError, LookupError, TypeError, ValueError)
 GALLERIES = ("modes", "saddles")
 FIXED_SUFFIXES = {"animation": "gif", "report": "html"}
 
@@ -34,10 +39,10 @@ def _between(low: float, high: float) -> Callable[[str], float]:
     return number
 
 
-def _image_numbers(text: str) -> tuple[int, ...]:
+def _numbers(text: str) -> tuple[int, ...]:
     words = text.replace(",", " ").split()
     if not 0 < len(words) <= len(ascii_lowercase) or not all(word.isdecimal() for word in words):
-        raise argparse.ArgumentTypeError("give up to 26 image numbers, counted from 0, as in 0,9,15")
+        raise argparse.ArgumentTypeError("give up to 26 numbers, counted from 0, as in 0,9,15")
     return tuple(map(int, words))
 
 
@@ -45,11 +50,12 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="spinpass-plot",
         description="Draws a result folder: the energy along the path, with snapshots of the magnetisation beneath, "
-        "and the lifetime if it has a rate; or a state and its modes; or the saddles of a search. "
+        "and the lifetime if it has a rate; or a state and its modes; or the saddles of a search; "
+        "or a dynamics against time. "
         "Several folders are compared on one plot. Prints the names of the files that it writes.",
     )
     add = parser.add_argument
-    add("folders", nargs="+", metavar="FOLDER", help="a folder that `spinpass run`, `relax`, `modes` or `search` wrote")
+    add("folders", nargs="+", metavar="FOLDER", help=f"a folder that {COMMANDS} wrote")
     add("-o", "--output", metavar="DIR", type=Path, help="where to write (default: the first FOLDER)")
     names = ", ".join(dict.fromkeys(name for offered in PICTURES.values() for name in offered))
     add("--draw", metavar="NAMES", help=f"all, or some of {names} (default: the folder's main pictures)")
@@ -58,7 +64,8 @@ def _parser() -> argparse.ArgumentParser:
     add("--temperature", metavar="K", type=_between(1e-6, 1e6), help="in kelvin, for kT (default: the run's)")
     add("--columns", type=int, choices=(1, 2), default=2, help="a width of 86 or 178 mm (default: 2)")
     add("--dpi", type=_between(30, 1200), default=300, help="of a PNG (default: 300)")
-    add("--images", metavar="N,N,...", type=_image_numbers, default=(), help="the images, modes or saddles to show")
+    add("--images", metavar="N,N,...", type=_numbers, default=(), help="which images, modes, saddles or snapshots")
+    add("--cases", metavar="N,N,...", type=_numbers, default=(), help="of a dynamics; snapshots are of the last")
     add("--whole", action="store_true", help="show all of the sample, however small the texture")
     add("--normalize", action="store_true", help="measure distance as a fraction of the path")
     add("--title", default="", help="a heading")
@@ -66,21 +73,35 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
+def _lacking(result: Result) -> dict[str, str]:
+    """For pictures that not every result of its kind has: what this one lacks, if anything."""
+    if isinstance(result, Dynamics):
+        try:
+            return motion.pictures(result)
+        except BadInput:
+            raise
+        except DAMAGE as error:
+            raise BadInput(f"is a file of {result.folder} damaged? {error}") from error
+    has_rate = (result.folder / RATE_FILE).exists()
+    return {"arrhenius": "" if has_rate else f"a rate; run `spinpass rate` on {result.folder} first"}
+
+
 def _names(results: Sequence[Result], asked: str | None) -> list[str]:
     """The pictures to draw, once it is clear that these results have them."""
     for result in results:
         if result.get("command") not in (PICTURES if len(results) == 1 else ["run"]):
-            wanted = "`run`, `relax`, `modes` or `search`" if len(results) == 1 else "`run`, as a comparison needs"
+            wanted = COMMANDS if len(results) == 1 else "`run`, as a comparison needs"
             raise BadInput(f"{result.folder} is not a result of {wanted}")
     pictures = PICTURES[results[0].command] if len(results) == 1 else ("comparison",)
-    offered = [name for name in pictures if name != "arrhenius" or (results[0].folder / RATE_FILE).exists()]
+    lacking = _lacking(results[0])
+    offered = [name for name in pictures if not lacking.get(name)]
     if asked == "all":
         return offered
-    usual = [name for name in offered if name in (offered[0], "arrhenius")]
+    usual = [name for name in offered if name in (offered[0], "arrhenius", "passage")]
     names = list(dict.fromkeys((asked or "").replace(",", " ").split())) or usual
     for name in names:
         if name in pictures and name not in offered:
-            raise BadInput(f"--draw: {name} needs a rate; run `spinpass rate` on {results[0].folder} first")
+            raise BadInput(f"--draw: {name} needs {lacking[name]}")
         if name not in offered:
             raise BadInput(f"--draw: there is no '{name}' here; choose all, or from {', '.join(offered)}")
     return names
@@ -107,7 +128,10 @@ def _plot(arguments: argparse.Namespace) -> None:
         zoom=not arguments.whole,
         normalize=arguments.normalize,
         title=arguments.title,
+        cases=arguments.cases,
     )
+    if choices.cases and not isinstance(result, Dynamics):
+        raise BadInput(f"--cases: {result.folder} is not a result of `dynamics`")
     names, labels = _names(results, arguments.draw), _labels(results, arguments.label)
     folder = (arguments.output or Path(arguments.folders[0])).expanduser()
     if any(place.exists() and not place.is_dir() for place in (folder, *folder.parents)):
@@ -118,16 +142,19 @@ def _plot(arguments: argparse.Namespace) -> None:
 
     @cache
     def frames() -> list[bytes]:
-        drawn = figures.frames(result, choices) if result.images else ()
+        if isinstance(result, Dynamics):
+            drawn = () if _lacking(result)["animation"] else motion.frames(result, choices)
+        else:
+            drawn = figures.frames(result, choices) if result.images else ()
         return [files.encode(frame, "png", files.SCREEN_DPI) for frame in drawn]
 
     def render(name: str) -> bytes:
         if name == "animation":
-            return files.animate(frames())
+            return files.animate(frames(), 250 if result.images else 120)
         if name == "report":
             return report.render(result, choices, choices.title or labels[0], frames())
         inputs = (results, labels) if name == "comparison" else (result,)
-        draw = getattr(gallery if name in GALLERIES else figures, name)
+        draw = getattr(motion if isinstance(result, Dynamics) else gallery if name in GALLERIES else figures, name)
         return files.encode(draw(*inputs, choices), arguments.format, arguments.dpi)
 
     for name, file in targets.items():
@@ -135,7 +162,7 @@ def _plot(arguments: argparse.Namespace) -> None:
             content = render(name)
         except BadInput:
             raise
-        except (AttributeError, FileNotFoundError, LookupError, TypeError, ValueError) as error:
+        except DAMAGE as error:
             raise BadInput(
                 f"cannot draw {name}; is a file of {' or '.join(arguments.folders)} damaged? {error}"
             ) from error

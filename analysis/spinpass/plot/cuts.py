@@ -88,9 +88,9 @@ def _paint_atoms(points: Array, sites: Sites, low: Array, high: Array, spacing: 
 
 
 class Sample:
-    def __init__(self, result: Result, zoom: bool, changes: Iterable[Array] = ()) -> None:
+    def __init__(self, result: Result, zoom: bool, changes: Iterable[Array] = (), states: Sequence[Array] = ()) -> None:
         """The zoom holds the texture, and the sites where any of the `changes`, such as modes, is strong."""
-        states = states_of(result)
+        states = states or states_of(result)
         config = (result.folder / "config.cfg").read_text(encoding="utf-8", errors="replace")
         self.is_lattice = bool(re.search(r"^lattice\b", config, re.MULTILINE))
         if self.is_lattice and result.is_mesh:

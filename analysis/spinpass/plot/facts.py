@@ -3,6 +3,7 @@
 from ..rates import THEORIES, Rate, duration
 from ..record import Answer, Record
 from ..result import Result
+from ..trajectory import SETTINGS, Dynamics
 from .style import JOULES, Choices
 
 Fact = tuple[str, str]
@@ -32,6 +33,13 @@ def of_result(result: Result, choices: Choices) -> list[Fact]:
     if result.get("barrier"):
         for way in ("forward", "backward"):
             facts.append((f"Barrier {way}", energy(result["barrier"][f"{way}_J"]) + _doubt(result)))
+    if estimate := result.get("current_estimate"):
+        for way in ("forward", "backward"):
+            if figures := estimate.get(way):
+                facts.append((f"Estimate: work of the current, {way}", energy(figures.work_J) + _doubt(result)))
+                less = energy(figures.barrier_less_work_J) + _doubt(result)
+                facts.append((f"Estimate: barrier less work, {way}", less))
+        facts.append(("The estimate holds", estimate.holds))
     if "searches" in result:
         facts.append(("Searches", str(result.searches)))
     for number, saddle in enumerate(result.get("saddles") or []):
@@ -47,6 +55,13 @@ def of_result(result: Result, choices: Choices) -> list[Fact]:
         if result.get(key):
             facts.append((name, f"{', '.join(f'{value:.6g}' for value in result[key])} {unit}"))
     return _framed(result, facts)
+
+
+def of_dynamics(result: Dynamics) -> list[Fact]:
+    shared = [key for key in SETTINGS if key not in result.varied]
+    facts = [("Every case" if result.varied else "Settings", case.label(shared)) for case in result.cases[:1] if shared]
+    facts += [("Repeats", str(result.repeats)), *result.summary()]
+    return _framed(result, [*facts, ("Steps", f"{result.cost.steps}, and {result.cost.rejected_steps} rejected")])
 
 
 def _of_crossing(rate: Rate, way: str, crossing: Record) -> list[Fact]:

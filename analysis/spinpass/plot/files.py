@@ -26,11 +26,11 @@ def encode(figure: Figure, kind: str, dpi: float) -> bytes:
     return buffer.getvalue()
 
 
-def animate(frames: Iterable[bytes]) -> bytes:
+def animate(frames: Iterable[bytes], milliseconds: int = 250) -> bytes:
     """A GIF of PNG frames that loops, and rests at both ends."""
     pictures = (Image.open(io.BytesIO(frame)).convert("RGB") for frame in frames)
     first, *rest = (picture.quantize(method=Image.Quantize.MAXCOVERAGE) for picture in pictures)
-    durations = [900, *[250] * (len(rest) - 1), 900]
+    durations = [900, *[milliseconds] * (len(rest) - 1), 900]
     buffer = io.BytesIO()
     first.save(buffer, "GIF", save_all=True, append_images=rest, duration=durations, loop=0, comment=SIGNATURE)
     return buffer.getvalue()

@@ -17,14 +17,20 @@ def wrap(text: str, choices: Choices) -> list[str]:
 
 def page(choices: Choices, height_in: float, warning: str = "") -> tuple[Figure, float]:
     """A figure headed by the title and the warning, and how far down its free part starts."""
+    figure = Figure()
+    return figure, head(figure, choices, height_in, warning)
+
+
+def head(figure: Figure, choices: Choices, height_in: float, warning: str) -> float:
+    """Sizes a figure and writes its heading. Returns how far down its free part starts."""
     lines = [(line, "black") for line in wrap(choices.title, choices)]
     lines += [(line, VERMILION) for line in textwrap.wrap(warning, int(13 * choices.width_in))]
     top = LINE * len(lines)
-    figure = Figure(figsize=(choices.width_in, top + height_in))
+    figure.set_size_inches(choices.width_in, top + height_in)
     for number, (line, colour) in enumerate(lines):
         y = 1 - (0.04 + number * LINE) / (top + height_in)
         figure.text(0.5, y, line, color=colour, weight="bold", ha="center", va="top")
-    return figure, top
+    return top
 
 
 def chart(choices: Choices, height_in: float, warning: str = "") -> Figure:

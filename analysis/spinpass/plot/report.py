@@ -1,17 +1,20 @@
-"""One HTML file that holds its pictures and its script, with a slider along the path."""
+"""One HTML file that holds its pictures and its script, with a slider along the path or in time."""
 
 import base64
 import html
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
 from string import Template
 
 from matplotlib.figure import Figure
 
 from ..rates import RATE_FILE
 from ..result import Result
-from . import curves, facts, figures, gallery
+from ..trajectory import Dynamics
+from . import curves, facts, figures, gallery, motion
 from .files import SCREEN_DPI, SIGNATURE, encode
 from .style import Choices, printable
+
+DYNAMICS_SECTIONS = {"dynamics": "Motion", "passage": "Passage", "slices": "Snapshots", "terms": "Energy by term"}
 
 PAGE = Template("""<!DOCTYPE html>
 <html lang="en">
@@ -34,7 +37,7 @@ $body
 </html>
 """)
 
-SLIDER = Template("""<h2>Along the path</h2>
+SLIDER = Template("""<h2>$heading</h2>
 <label for="slider">Move the slider, or use the arrow keys: <output id="readout"></output></label>
 <input id="slider" type="range" min="0" max="$last" value="$start" autofocus>
 <div id="frames">$frames</div>
@@ -62,32 +65,54 @@ def _table(rows: Sequence[facts.Fact]) -> str:
     return f"<table>{''.join(f'<tr><th>{_text(name)}<td>{_text(value)}' for name, value in rows)}</table>"
 
 
-def _slider(result: Result, choices: Choices, frames: Sequence[bytes]) -> str:
-    energies = result.path.energy_above_initial_J / choices.joules_per_unit(result)
-    pictures = [_picture(png, f"image {i}, {energies[i]:.4g} {choices.unit}") for i, png in enumerate(frames)]
-    return SLIDER.substitute(last=len(frames) - 1, start=curves.summit(result), frames="".join(pictures))
+def _slider(heading: str, frames: Sequence[bytes], descriptions: Sequence[str], start: int) -> str:
+    pictures = "".join(_picture(*pair) for pair in zip(frames, descriptions, strict=True))
+    return SLIDER.substitute(heading=heading, last=len(frames) - 1, start=start, frames=pictures)
+
+
+def _section(heading: str, figure: Figure, rows: Sequence[facts.Fact] = ()) -> str:
+    picture = _picture(encode(figure, "png", SCREEN_DPI), heading)
+    return f"<h2>{heading}</h2>{_table(rows) if rows else ''}{picture}"
+
+
+def _body(result: Result, choices: Choices, frames: Sequence[bytes]) -> Iterator[str]:
+    if frames:
+        energies = result.path.energy_above_initial_J / choices.joules_per_unit(result)
+        descriptions = [f"image {image}, {energy:.4g} {choices.unit}" for image, energy in enumerate(energies)]
+        yield _slider("Along the path", frames, descriptions, curves.summit(result))
+    if (result.folder / RATE_FILE).exists():
+        yield _section("Lifetime", figures.arrhenius(result, choices), facts.of_rate(result.rate))
+    if result.command == "search":
+        yield _section("Saddles", gallery.saddles(result, choices))
+        return
+    if result.command == "modes":
+        yield _section("Modes", gallery.modes(result, choices))
+    else:
+        yield _section("Snapshots", figures.slices(result, choices))
+    yield _section("Energy by term", figures.terms(result, choices))
+    if frames:
+        yield _section("Convergence", figures.convergence(result, choices))
+
+
+def _body_of_dynamics(result: Dynamics, choices: Choices, frames: Sequence[bytes]) -> Iterator[str]:
+    if frames:
+        times = motion.frame_times_s(result, choices)
+        yield _slider("In time", frames, [f"snapshot {number}, {time:.4g} s" for number, time in times.items()], 0)
+    lacking = motion.pictures(result)
+    for name, heading in DYNAMICS_SECTIONS.items():
+        if not lacking[name]:
+            yield _section(heading, getattr(motion, name)(result, choices))
 
 
 def render(result: Result, choices: Choices, title: str, frames: Sequence[bytes]) -> bytes:
-    def section(heading: str, draw: Callable[[Result, Choices], Figure], rows: Sequence[facts.Fact] = ()) -> str:
-        picture = _picture(encode(draw(result, choices), "png", SCREEN_DPI), heading)
-        return f"<h2>{heading}</h2>{_table(rows) if rows else ''}{picture}"
-
-    body = [_slider(result, choices, frames)] if frames else []
-    if (result.folder / RATE_FILE).exists():
-        body.append(section("Lifetime", figures.arrhenius, facts.of_rate(result.rate)))
-    if result.command == "search":
-        body.append(section("Saddles", gallery.saddles))
-    elif result.command == "modes":
-        body += [section("Modes", gallery.modes), section("Energy by term", figures.terms)]
+    if isinstance(result, Dynamics):
+        rows, body = facts.of_dynamics(result), _body_of_dynamics(result, choices, frames)
     else:
-        body += [section("Snapshots", figures.slices), section("Energy by term", figures.terms)]
-    if frames:
-        body.append(section("Convergence", figures.convergence))
+        rows, body = facts.of_result(result, choices), _body(result, choices, frames)
     return PAGE.substitute(
         signature=SIGNATURE,
         title=_text(title),
-        facts=_table(facts.of_result(result, choices)),
+        facts=_table(rows),
         body="\n".join(body),
         config=html.escape((result.folder / "config.cfg").read_text(encoding="utf-8", errors="replace")),
     ).encode()

@@ -38,10 +38,14 @@ class Panel(NamedTuple):
     palette: Palette = by_direction
 
 
-def add_axes(figure: Figure, left: float, top: float, width: float, height: float) -> Axes:
-    """Places axes in inches from the top left corner."""
+def box(figure: Figure, left: float, top: float, width: float, height: float) -> tuple[float, float, float, float]:
+    """From inches, measured from the top left corner, to Matplotlib's fractions."""
     across, down = figure.get_size_inches()
-    return figure.add_axes((left / across, 1 - (top + height) / down, width / across, height / down))
+    return left / across, 1 - (top + height) / down, width / across, height / down
+
+
+def add_axes(figure: Figure, left: float, top: float, width: float, height: float) -> Axes:
+    return figure.add_axes(box(figure, left, top, width, height))
 
 
 def _draw_arrows(axes: Axes, m: Array, present: Array, shade: Array, cut: Cut, width_in: float) -> None:

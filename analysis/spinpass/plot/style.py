@@ -65,6 +65,7 @@ class Choices:
     zoom: bool = True
     normalize: bool = False
     title: str = ""
+    cases: tuple[int, ...] = ()
 
     @property
     def width_in(self) -> float:
@@ -74,6 +75,10 @@ class Choices:
         if self.unit != "kT":
             return JOULES[self.unit]
         temperature: float | None = self.temperature_K or result.get("temperature_K")
+        if not temperature and result.get("cases"):
+            temperature, *others = {case.temperature_K for case in result.cases} or {None}
+            if others:
+                raise BadInput(f"{result.folder} has several temperatures; for kT, give one, as in --temperature 300")
         if not temperature:
             raise BadInput(f"{result.folder} was run without a temperature; for kT, give one, as in --temperature 300")
         return BOLTZMANN_J_PER_K * temperature
@@ -112,4 +117,6 @@ def verdict(result: Answer) -> str:
         return ""
     status = str(result.status).replace("_", " ").capitalize()
     reason = REASONS.get(result.get("reason", ""))
+    if reason and result.get("command") == "dynamics":
+        reason = "no step is short enough"
     return literal(f"{status}: {reason}" if reason else status)
