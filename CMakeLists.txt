@@ -4,6 +4,7 @@ project(spinpass VERSION 0.1.0 LANGUAGES C)
 include(GNUInstallDirs)
 
 option(SPINPASS_CUDA "Build the CUDA back end if there is a toolkit" ON)
+option(SPINPASS_MPI "Build the MPI module if there is an MPI library" ON)
 option(SPINPASS_TESTS "Build the tests if Criterion is installed" ON)
 option(SPINPASS_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
 
@@ -41,13 +42,27 @@ target_link_libraries(internals PUBLIC dependencies)
 add_subdirectory(kernels)
 
 include(cmake/examples.cmake)
-file(GLOB api_sources CONFIGURE_DEPENDS src/api/*.c)
+file(GLOB api_sources CONFIGURE_DEPENDS src/api/*.c src/sweep/*.c)
 add_library(spinpass SHARED ${api_sources})
 target_include_directories(spinpass PRIVATE ${PROJECT_BINARY_DIR}/generated)
 target_link_libraries(spinpass PRIVATE internals)
 target_link_options(spinpass PRIVATE LINKER:--exclude-libs,ALL)
-# The runpath is where the library finds its CUDA module.
+# The runpath is where the library finds its modules.
 set_target_properties(spinpass PROPERTIES SOVERSION 0 BUILD_RPATH "$ORIGIN" INSTALL_RPATH "$ORIGIN")
+
+# MPI is a module too, so that only a sweep under a launcher loads it.
+if(SPINPASS_MPI)
+  find_package(MPI QUIET COMPONENTS C)
+endif()
+if(SPINPASS_MPI AND MPI_C_FOUND)
+  add_library(spinpass_mpi MODULE src/mpi/team.c src/base/error.c)
+  target_link_libraries(spinpass_mpi PRIVATE MPI::MPI_C)
+  set_target_properties(spinpass_mpi PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+  install(TARGETS spinpass_mpi LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR} COMPONENT runtime)
+  add_dependencies(spinpass spinpass_mpi)
+else()
+  message(STATUS "Building without MPI")
+endif()
 
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
 add_executable(program ${cli_sources} src/base/spelling.c)

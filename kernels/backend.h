@@ -171,8 +171,8 @@ struct sp_device {
 };
 
 // NULL only if the host is out of memory. A device that could not start says why in `failure`, and must be closed.
-// The Hamiltonian must outlive the device.
-typedef sp_device *sp_device_opener(const sp_hamiltonian *hamiltonian, int threads);
+// The Hamiltonian must outlive the device. `gpu` counts round those that the machine has.
+typedef sp_device *sp_device_opener(const sp_hamiltonian *hamiltonian, int threads, int gpu);
 
 #ifdef __cplusplus
 extern "C" {

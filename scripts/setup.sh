@@ -41,6 +41,8 @@ install_build_tools() {
     need_library libpng-dev libpng
     need_library libfftw3-dev fftw3 fftw3f
     need_library liblapacke-dev lapacke
+    need libopenmpi-dev hash mpicc
+    need openmpi-bin hash mpirun
     install_missing
 }
 

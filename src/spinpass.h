@@ -30,9 +30,9 @@ typedef struct spinpass_job spinpass_job;
 SPINPASS_API spinpass_job *spinpass_job_new(void);
 SPINPASS_API void spinpass_job_free(spinpass_job *job);
 
-// The options are the program's flags: "set" (which accumulates), "output", "force" and "resume" ("true" or "false"),
-// "checkpoint", "backend", "precision", "threads", "state", "field", "format", "count", "seed", "temperature",
-// "multiplicity", "method" and "error". A command ignores those that it has no use for.
+// The options are the program's flags: "set" and "vary" (which accumulate), "force", "resume", "rates" and "check-mesh"
+// ("true" or "false"), "output", "checkpoint", "backend", "precision", "threads", "state", "field", "format", "count",
+// "seed", "temperature", "multiplicity", "method" and "error". A command ignores those that it has no use for.
 SPINPASS_API spinpass_status spinpass_job_option(spinpass_job *job, const char *name, const char *value);
 
 // Why the last option or command did not return SPINPASS_OK; "" if it did.
@@ -64,6 +64,9 @@ SPINPASS_API spinpass_status spinpass_modes(spinpass_job *job, const char *confi
 SPINPASS_API spinpass_status spinpass_search(spinpass_job *job, const char *config);
 SPINPASS_API spinpass_status spinpass_dynamics(spinpass_job *job, const char *config);
 SPINPASS_API spinpass_status spinpass_bench(spinpass_job *job, const char *config);
+
+// Under an MPI launcher every rank must call this, and only rank 0 gets a result.
+SPINPASS_API spinpass_status spinpass_sweep(spinpass_job *job, const char *config);
 
 // Adds rate.json to the result folder of a run.
 SPINPASS_API spinpass_status spinpass_rate(spinpass_job *job, const char *folder);

@@ -99,7 +99,8 @@ static void close_device(sp_device *base) {
     free(device);
 }
 
-sp_device *sp_cpu_open(const sp_hamiltonian *hamiltonian, int threads) {
+sp_device *sp_cpu_open(const sp_hamiltonian *hamiltonian, int threads, int gpu) {
+    (void)gpu;
     cpu_device *device = calloc(1, sizeof *device);
     if (!device)
         return NULL;

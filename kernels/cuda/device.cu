@@ -159,12 +159,13 @@ void close_device(sp_device *base) {
 
 __global__ void probe() {}
 
-void start(cuda_device *device) {
-    int index = 0;
+void start(cuda_device *device, int gpu) {
+    int count = 1;
     cudaDeviceProp properties;
     cudaFuncAttributes attributes;
-    if (!device->check(cudaGetDevice(&index), "looking for a GPU") ||
-        !device->check(cudaGetDeviceProperties(&properties, index), "looking for a GPU"))
+    if (!device->check(cudaGetDeviceCount(&count), "looking for a GPU") ||
+        !device->check(cudaSetDevice(gpu % count), "looking for a GPU") ||
+        !device->check(cudaGetDeviceProperties(&properties, gpu % count), "looking for a GPU"))
         return;
     snprintf(device->name, sizeof device->name, "%s", properties.name);
     device->capacity = (int64_t)properties.totalGlobalMem;
@@ -177,7 +178,7 @@ void start(cuda_device *device) {
 
 } // namespace
 
-sp_device *sp_cuda_open(const sp_hamiltonian *hamiltonian, int /*threads*/) {
+sp_device *sp_cuda_open(const sp_hamiltonian *hamiltonian, int /*threads*/, int gpu) {
     auto *device = new (std::nothrow) cuda_device();
     if (!device)
         return nullptr;
@@ -192,6 +193,6 @@ sp_device *sp_cuda_open(const sp_hamiltonian *hamiltonian, int /*threads*/) {
     device->stride = (hamiltonian->sites + SITE_GRANULE - 1) / SITE_GRANULE * SITE_GRANULE;
     device->most_links = sp_most_links(hamiltonian);
     device->hamiltonian = hamiltonian;
-    start(device);
+    start(device, gpu);
     return device;
 }

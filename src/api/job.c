@@ -27,6 +27,9 @@ void spinpass_job_free(spinpass_job *job) {
     for (int i = 0; i < job->override_count; i++)
         free(job->overrides[i]);
     free(job->overrides);
+    for (int i = 0; i < job->varied_count; i++)
+        free(job->varied[i]);
+    free(job->varied);
     free(job->output);
     free(job->state);
     free(job->field);
@@ -34,16 +37,15 @@ void spinpass_job_free(spinpass_job *job) {
     free(job);
 }
 
-static void add_override(spinpass_job *job, const char *value) {
-    char **overrides = realloc(job->overrides, (job->override_count + 1) * sizeof *overrides);
-    if (!overrides) {
-        sp_error_set(&job->error, SPINPASS_MACHINE_FAILED, "out of memory");
+static void append(char ***list, int *count, const char *value, sp_error *error) {
+    char **longer = realloc(*list, (*count + 1) * sizeof *longer);
+    if (!longer) {
+        sp_error_set(error, SPINPASS_MACHINE_FAILED, "out of memory");
         return;
     }
-    job->overrides = overrides;
-    overrides[job->override_count] = sp_format(&job->error, "%s", value);
-    if (overrides[job->override_count])
-        job->override_count++;
+    *list = longer;
+    longer[*count] = sp_format(error, "%s", value);
+    *count += longer[*count] != NULL;
 }
 
 static void set_path(char **option, const char *value, sp_error *error) {
@@ -92,7 +94,13 @@ spinpass_status spinpass_job_option(spinpass_job *job, const char *name, const c
     if (!value || !*value)
         sp_error_set(error, SPINPASS_BAD_INPUT, "--%s needs a value", name);
     else if (strcmp(name, "set") == 0)
-        add_override(job, value);
+        append(&job->overrides, &job->override_count, value, error);
+    else if (strcmp(name, "vary") == 0)
+        append(&job->varied, &job->varied_count, value, error);
+    else if (strcmp(name, "rates") == 0)
+        job->rates = choose(name, value, "false|true", job->rates, error);
+    else if (strcmp(name, "check-mesh") == 0)
+        job->check_mesh = choose(name, value, "false|true", job->check_mesh, error);
     else if (strcmp(name, "output") == 0)
         set_path(&job->output, value, error);
     else if (strcmp(name, "state") == 0)

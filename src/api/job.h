@@ -19,11 +19,13 @@ typedef struct {
 
 typedef enum { SP_FORMAT_VTK, SP_FORMAT_OVF } sp_export_format;
 
+typedef struct sp_start sp_start;
+
 struct spinpass_job {
-    char **overrides;
-    int override_count;
+    char **overrides, **varied;
+    int override_count, varied_count;
     char *output, *state, *field; // NULL unless given
-    bool force, resume;
+    bool force, resume, rates, check_mesh;
     sp_export_format format;
     double checkpoint_interval_s; // NAN unless given
     int count;                    // of modes or searches; 0 unless given
@@ -32,6 +34,7 @@ struct spinpass_job {
     double multiplicity, statistical_error;
     sp_determinant_method method;
     sp_solver_options solver; // without its callback
+    const sp_start *start;    // of a run within a sweep; otherwise NULL
 
     spinpass_message_callback on_message;
     spinpass_progress_callback on_progress;

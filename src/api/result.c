@@ -3,8 +3,6 @@
 
 #include "io/report.h"
 
-#include <math.h>
-
 void sp_result_clear(sp_result *result) {
     json_decref(result->report);
     free(result->json);
@@ -19,9 +17,7 @@ const char *spinpass_result_json(const spinpass_job *job) {
 
 double spinpass_result_number(const spinpass_job *job, const char *key) {
     const json_t *value = sp_json_find(job->result.report, key);
-    if (json_is_boolean(value))
-        return json_is_true(value);
-    return json_is_number(value) ? json_number_value(value) : NAN;
+    return json_is_boolean(value) ? json_is_true(value) : sp_json_figure(job->result.report, key);
 }
 
 const char *spinpass_result_text(const spinpass_job *job, const char *key) {

@@ -1,5 +1,7 @@
 // The command `run`: a search for a path that keeps checkpoints, and can go on from one.
+#include "api/mesh_check.h"
 #include "api/resume.h"
+#include "api/start.h"
 
 #include "io/path_files.h"
 #include "io/report.h"
@@ -35,7 +37,20 @@ static bool save(void *work, bool *finished, sp_error *error) {
     return sp_checkpoint_write(r->folder.draft_path, r->folder.fingerprint, &r->folder.task->problem, r->run, error);
 }
 
-static bool write_result(const runner *r) {
+static bool add_sequels(runner *r, const sp_path *path) {
+    sp_task *task = r->folder.task;
+    sp_run_close(r->run);
+    r->run = NULL;
+    sp_sensitivities sensitivities = {0};
+    const bool found =
+        sp_solve_sensitivities(task->solver, task->config, path, sp_highest_saddle(path), &sensitivities, &task->error);
+    sp_report_sensitivities(task->result.report, &sensitivities);
+    free(sensitivities.items);
+    json_object_set_new(json_object_get(task->result.report, "cost"), "seconds", json_real(sp_task_seconds(task)));
+    return found && (!task->job->check_mesh || sp_mesh_check(task, path));
+}
+
+static bool write_result(runner *r) {
     sp_task *task = r->folder.task;
     sp_path path = {0};
     sp_profile *profile = &task->result.profile;
@@ -47,14 +62,19 @@ static bool write_result(const runner *r) {
         sp_report_path(task->result.report, &path, task->problem.temperature, sp_task_seconds(task));
     sp_task_tell(task, SPINPASS_NOTE, "the back end's memory peaked at %.4g MB",
                  sp_solver_peak_bytes(task->solver) / 1e6);
+    const bool whole = done && (path.outcome != SP_CONVERGED || add_sequels(r, &path));
     sp_path_free(&path);
-    return done;
+    return whole;
 }
 
 static bool solve(runner *r) {
     sp_task *task = r->folder.task;
     if (r->folder.earlier.header.stage == SP_RUN_FINISHED)
-        return sp_resumable_recall(&r->folder);
+        return sp_resumable_recall(&r->folder) &&
+               (!task->job->check_mesh || json_object_get(task->result.report, "mesh_check") ||
+                sp_fail(&task->error, SPINPASS_BAD_INPUT,
+                        "the run in %s finished without --check-mesh; repeat it with --force in place of --resume",
+                        task->result.folder));
     r->run = sp_task_open_path_solver(task) ? sp_run_open(task->solver, &task->warnings, &task->error) : NULL;
     return r->run && (!r->folder.earlier.stream || restore(r)) &&
            sp_resumable_work(&r->folder, (sp_work){advance, save}, r) && write_result(r);
@@ -63,6 +83,7 @@ static bool solve(runner *r) {
 static bool run(sp_task *task) {
     runner r = {.folder.task = task};
     const bool done = sp_task_load(task, SP_NEED_INITIAL | SP_NEED_FINAL | SP_NEED_FREE_SITE) &&
+                      (!task->job->check_mesh || sp_mesh_check_applies(task)) && sp_start_apply(task) &&
                       sp_resumable_claim(&r.folder, sp_path_file_names, SP_CHECKPOINT_OF_RUN) && solve(&r);
     sp_run_close(r.run);
     sp_resumable_release(&r.folder);

@@ -16,7 +16,7 @@ double sp_task_seconds(const sp_task *task) {
 }
 
 void sp_task_tell(const sp_task *task, spinpass_message_kind kind, const char *format, ...) {
-    if (!task->job->on_message)
+    if (!task->job->on_message || task->silent)
         return;
     char text[SP_MESSAGE_LENGTH];
     va_list arguments;
@@ -33,7 +33,7 @@ static void tell_new_warnings(sp_task *task) {
         sp_task_tell(task, SPINPASS_WARNING, "%s", task->warnings.text[task->warnings_told++]);
 }
 
-static bool tell_progress(const sp_progress *figures, void *context) {
+bool sp_task_progress(const sp_progress *figures, void *context) {
     sp_task *task = context;
     tell_new_warnings(task);
     if (task->job->on_progress && !task->interrupted) {
@@ -114,8 +114,8 @@ bool sp_task_open_solver(sp_task *task) {
 
 bool sp_task_open_solver_for(sp_task *task, const sp_problem *problem, int batch) {
     sp_solver_options options = task->job->solver;
-    options.batch = batch;
-    options.on_progress = tell_progress;
+    options.batch = batch > 0 ? batch : options.batch;
+    options.on_progress = sp_task_progress;
     options.context = task;
     task->solver = sp_solver_open(problem, &options, &task->error);
     if (!task->solver)

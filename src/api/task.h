@@ -17,7 +17,7 @@ typedef struct {
     sp_error error;
     sp_warnings warnings;
     int warnings_told;
-    bool interrupted;
+    bool interrupted, silent;
     double start_s;
     locale_t callers_locale, c_locale;
 } sp_task;
@@ -42,4 +42,5 @@ bool sp_task_complete_report(sp_task *task);  // adds the warnings, and sets the
 
 void sp_task_tell(const sp_task *task, spinpass_message_kind kind, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
+bool sp_task_progress(const sp_progress *figures, void *task); // false once it is interrupted
 double sp_task_seconds(const sp_task *task);

@@ -15,9 +15,9 @@ typedef struct {
     size_t own_switch; // its place in cli_arguments; 0 for an option of the library
 } flag;
 
-static const cli_command *const commands[] = {&cli_new,      &cli_check,  &cli_run,   &cli_rate,
-                                              &cli_search,   &cli_energy, &cli_relax, &cli_modes,
-                                              &cli_dynamics, &cli_export, &cli_bench};
+static const cli_command *const commands[] = {&cli_new,   &cli_check,    &cli_run,    &cli_rate,
+                                              &cli_sweep, &cli_search,   &cli_energy, &cli_relax,
+                                              &cli_modes, &cli_dynamics, &cli_export, &cli_bench};
 
 static const flag flags[] = {
     {"--output", "-o", "DIR", "the result folder (default: the config's name with .out)", TAKES_FOLDER, 0},
@@ -30,6 +30,9 @@ static const flag flags[] = {
     {"--field", "", "FILE", "save the effective field, in tesla, as OVF", TAKES_FIELD, 0},
     {"--count", "-n", "N", "the number of modes (default: 8)", TAKES_MODE_COUNT, 0},
     {"--count", "-n", "N", "the number of searches; more find rarer saddles", TAKES_SEARCH_COUNT, 0},
+    {"--check-mesh", "", NULL, "repeat on cells of half the size, and compare", TAKES_MESH_CHECK, 0},
+    {"--vary", "", "KEY=START:STOP:COUNT", "or KEY=A,B,C; repeat it for a grid", TAKES_VARY, 0},
+    {"--rates", "", NULL, "add each point's lifetime, with the flags below", TAKES_VARY, 0},
     {"--temperature", "", "KELVIN", "in place of the config's", TAKES_RATE, 0},
     {"--multiplicity", "", "N", "the number of equivalent saddles (default: 1)", TAKES_RATE, 0},
     {"--method", "", "auto|dense|stochastic", "for the determinants; auto is dense if they are small", TAKES_RATE, 0},

@@ -20,6 +20,8 @@ enum {
     TAKES_SEED = 512,
     TAKES_RATE = 1024,
     TAKES_DEVICE = 2048,
+    TAKES_VARY = 4096,
+    TAKES_MESH_CHECK = 8192,
 };
 
 // The one word after a command that is not a flag.
@@ -40,8 +42,8 @@ typedef struct {
     void (*summarise)(const spinpass_job *job); // to standard output
 } cli_command;
 
-extern const cli_command cli_run, cli_check, cli_energy, cli_relax, cli_modes, cli_rate, cli_search, cli_dynamics,
-    cli_bench, cli_export, cli_new;
+extern const cli_command cli_run, cli_check, cli_energy, cli_relax, cli_modes, cli_rate, cli_search, cli_sweep,
+    cli_dynamics, cli_bench, cli_export, cli_new;
 
 // arguments.c
 

@@ -37,6 +37,11 @@ static void summarise(const spinpass_job *job) {
                 spinpass_result_text(job, "current_estimate.holds"));
     for (int saddle = 0; isfinite(cli_number(job, "saddles.%d.image", saddle)); saddle++)
         show_saddle(job, saddle);
+    if (isfinite(cli_number(job, "mesh_check.forward_change")))
+        cli_row("on a finer mesh", "%+.3g%% forward and %+.3g%% backward, with %.0f x %.0f x %.0f cells",
+                100 * cli_number(job, "mesh_check.forward_change"), 100 * cli_number(job, "mesh_check.backward_change"),
+                cli_number(job, "mesh_check.cells.0"), cli_number(job, "mesh_check.cells.1"),
+                cli_number(job, "mesh_check.cells.2"));
     cli_show_status(job);
 }
 
@@ -45,7 +50,7 @@ const cli_command cli_run = {
     .purpose = "find the minimum-energy path and its barrier",
     .details = "Relaxes `initial` and `final`, finds the minimum-energy path between them,\n"
                "and writes the barrier, the path and its images to a result folder.",
-    .takes = TAKES_FOLDER | TAKES_CHECKPOINT,
+    .takes = TAKES_FOLDER | TAKES_CHECKPOINT | TAKES_MESH_CHECK,
     .call = spinpass_run,
     .summarise = summarise,
 };

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "config/options.h"
 
 #include <stdint.h>
 
@@ -15,6 +16,9 @@ sp_config *sp_config_parse(const char *text, const char *directory, const char *
                            sp_error *error);
 
 void sp_config_free(sp_config *config);
+
+// The option of a key that holds one number, such as material.Ku1 or field[2]. Any other is bad input for --vary.
+const sp_option *sp_config_number_option(const sp_config *config, const char *key, sp_error *error);
 
 // Writes config.cfg into an existing folder, with every default and override filled in, and copies the files that it
 // names to inputs/ there, so that the folder reruns anywhere to the same bits.

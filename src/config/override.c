@@ -69,15 +69,46 @@ static bool enter_item(cursor *c, sp_error *error) {
     return true;
 }
 
+static bool enter_whole_key(cursor *c, sp_error *error) {
+    bool ok = enter_key(c, error);
+    while (ok && (*c->at == '.' || *c->at == '[')) {
+        bool item = *c->at == '[';
+        c->at += !item;
+        ok = item ? enter_item(c, error) : enter_key(c, error);
+    }
+    return ok;
+}
+
+// Enough of a tree for its keys to be followed.
+static bool copy_keys(sp_setting *to, const sp_setting *from, sp_error *error) {
+    for (const sp_setting *child = from->first; child; child = child->next) {
+        sp_setting *copy = sp_setting_add(to, child->name, child->type, child->origin, error);
+        if (!copy || !copy_keys(copy, child, error))
+            return false;
+    }
+    return true;
+}
+
+// Following a key may add to the tree, so it is followed in a copy.
+const sp_option *sp_config_number_option(const sp_config *config, const char *key, sp_error *error) {
+    sp_label source = {""};
+    sp_label_add(&source, "--vary %s", key);
+    sp_setting root = {.type = SP_GROUP};
+    cursor c = {key, &root, &sp_config_option, {source.text, 0}};
+    bool ok = copy_keys(&root, config->root, error) && enter_whole_key(&c, error) && (!*c.at || reject_form(&c, error));
+    const bool is_whole_vector = c.setting->name && c.option->vector;
+    if (ok && c.option->type > SP_OPTION_POINTS)
+        ok = sp_fail(error, SPINPASS_BAD_INPUT, "%s: that key is not a number, so it cannot be varied", source.text);
+    if (ok && (is_whole_vector || sp_setting_count(c.setting) > 1))
+        ok = sp_fail(error, SPINPASS_BAD_INPUT, "%s: that key holds several numbers; name one, as in %s[0]",
+                     source.text, key);
+    sp_setting_clear(&root);
+    return ok ? c.option : NULL;
+}
+
 bool sp_config_override(sp_setting *root, const char *assignment, sp_origin origin, sp_error *error) {
     cursor c = {assignment + strspn(assignment, " "), root, &sp_config_option, origin};
-    bool ok = enter_key(&c, error);
-    while (ok && (*c.at == '.' || *c.at == '[')) {
-        bool item = *c.at == '[';
-        c.at += !item;
-        ok = item ? enter_item(&c, error) : enter_key(&c, error);
-    }
-    if (!ok)
+    if (!enter_whole_key(&c, error))
         return false;
     c.at += strspn(c.at, " ");
     if (*c.at != '=')

@@ -217,6 +217,21 @@ bool sp_output_commit(sp_output *output, const char *result_json, sp_error *erro
     return committed;
 }
 
+bool sp_output_remove(const char *folder, sp_error *error) {
+    sp_output output;
+    char *result = sp_format(error, "%s/" SP_RESULT_FILE, folder);
+    const bool removed =
+        name_paths(&output, folder, error) && result && lock(&output, error) &&
+        (!owns(&output, SP_RESULT_FILE) || unlink(result) == 0 || errno == ENOENT ||
+         system_failed("remove", result, error)) &&
+        walk(&output, folder, remove_if_owned, error) &&
+        (ftruncate(fileno(output.record), 0) == 0 || system_failed("write", output.record_path, error));
+    sp_output_release(&output);
+    rmdir(folder);
+    free(result);
+    return removed;
+}
+
 void sp_output_release(sp_output *output) {
     if (output->record) {
         remove_draft(output, &(sp_error){0});

@@ -39,5 +39,8 @@ bool sp_output_publish_checkpoint(sp_output *output, sp_error *error);
 // until then, the run can be resumed from the one before.
 bool sp_output_commit(sp_output *output, const char *result_json, sp_error *error);
 
+// Removes all that spinpass wrote in a folder, and the folder too if that was all.
+bool sp_output_remove(const char *folder, sp_error *error);
+
 // Drops an uncommitted draft, and the folders that were created for it. Does nothing to a zeroed sp_output.
 void sp_output_release(sp_output *output);

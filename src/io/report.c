@@ -6,6 +6,8 @@
 #include <math.h>
 #include <string.h>
 
+const char *const sp_term_names[SP_TERMS] = {"exchange", "dmi", "anisotropy", "zeeman", "demag"};
+
 json_t *sp_json_number(double value) {
     return isfinite(value) ? json_real(value) : json_null();
 }
@@ -42,6 +44,11 @@ const json_t *sp_json_find(const json_t *json, const char *key) {
     }
 }
 
+double sp_json_figure(const json_t *json, const char *key) {
+    const json_t *value = sp_json_find(json, key);
+    return json_is_number(value) ? json_number_value(value) : NAN;
+}
+
 static void set_number(json_t *object, const char *key, double value) {
     json_object_set_new(object, key, sp_json_number(value));
 }
@@ -71,11 +78,10 @@ void sp_report_outcome(json_t *report, sp_outcome outcome, sp_reason reason, con
 }
 
 void sp_report_observables(json_t *report, const sp_observables *observables) {
-    static const char *const terms[SP_TERMS] = {"exchange", "dmi", "anisotropy", "zeeman", "demag"};
     json_t *energy = add_child(report, "energy_J", json_object());
     set_number(energy, "total", observables->total_J);
     for (int term = 0; term < SP_TERMS; term++)
-        set_number(energy, terms[term], observables->term_J[term]);
+        set_number(energy, sp_term_names[term], observables->term_J[term]);
     json_object_set_new(report, "m", sp_json_numbers(observables->mean_m, 3));
     set_number(report, "max_torque_T", observables->max_torque_T);
 }
@@ -147,6 +153,10 @@ static json_t *barrier_json(const sp_path *path, double temperature) {
         set_number(barrier, "forward_kT", forward / (SP_BOLTZMANN * temperature));
         set_number(barrier, "backward_kT", backward / (SP_BOLTZMANN * temperature));
     }
+    json_t *terms = add_child(barrier, "forward_terms_J", json_object());
+    for (int term = 0; term < SP_TERMS; term++)
+        set_number(terms, sp_term_names[term],
+                   path->images[top].observables.term_J[term] - path->images->observables.term_J[term]);
     return barrier;
 }
 
@@ -217,6 +227,14 @@ void sp_report_path(json_t *report, const sp_path *path, double temperature, dou
     json_object_set_new(report, "saddles", points_json(path, path->saddles, path->saddle_count));
     json_object_set_new(report, "minima", points_json(path, path->minima, path->minimum_count));
     sp_report_staged_cost(report, path->iterations, seconds, path->evaluations);
+}
+
+void sp_report_sensitivities(json_t *report, const sp_sensitivities *found) {
+    json_t *list = add_child(report, "sensitivities", json_array());
+    for (const sp_sensitivity *item = found->items; item < found->items + found->count; item++)
+        json_array_append_new(list, json_pack("{ss sf ss so so}", "key", item->key, "value", item->value, "unit",
+                                              item->unit, "forward_J_per_unit", sp_json_number(item->forward),
+                                              "backward_J_per_unit", sp_json_number(item->backward)));
 }
 
 void sp_report_relaxation(json_t *report, const sp_relaxation *relaxation, double seconds) {

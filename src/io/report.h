@@ -1,9 +1,11 @@
 // The JSON that the commands return. Each sp_report function adds its fields to an object.
 #pragma once
 
-#include "solve/solve.h"
+#include "solve/sensitivity.h"
 
 #include <jansson.h>
+
+extern const char *const sp_term_names[SP_TERMS];
 
 // null unless the value is finite.
 json_t *sp_json_number(double value);
@@ -14,6 +16,8 @@ json_t *sp_json_text(const char *text);
 
 // The value at a key such as "saddles.0.image", or NULL.
 const json_t *sp_json_find(const json_t *json, const char *key);
+// The same for a number, or NAN.
+double sp_json_figure(const json_t *json, const char *key);
 
 void sp_report_outcome(json_t *report, sp_outcome outcome, sp_reason reason, const char *explanation);
 void sp_report_observables(json_t *report, const sp_observables *observables);
@@ -27,4 +31,5 @@ void sp_report_staged_cost(json_t *report, int iterations, double seconds, const
 
 // The outcome, barrier, saddles, minima and cost. A temperature of 0 gives no figures in kT.
 void sp_report_path(json_t *report, const sp_path *path, double temperature, double seconds);
+void sp_report_sensitivities(json_t *report, const sp_sensitivities *found);
 void sp_report_relaxation(json_t *report, const sp_relaxation *relaxation, double seconds);

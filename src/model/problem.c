@@ -174,10 +174,11 @@ bool sp_problem_build(const sp_config *config, unsigned needs, sp_problem *probl
         (!(needs & SP_NEED_FINAL) || require_end(root, "final", error)) &&
         (sp_setting_find(root, "lattice") ? lower_lattice : lower_mesh)(root, problem, &scales, warnings, error) &&
         (!(needs & SP_NEED_FREE_SITE) || require_free_site(root, &problem->hamiltonian, error)) &&
-        sp_schedule_read(root, &problem->dynamics, error) &&
-        (!(needs & SP_NEED_DYNAMICS) || require_dynamics(root, &problem->hamiltonian, error)) &&
-        sp_currents_build(root, &problem->grid, &problem->hamiltonian, problem->currents, warnings, error) &&
-        sp_states_build(root, &scales, problem, warnings, error) &&
+        ((needs & SP_NEED_ONLY_SAMPLE) ||
+         (sp_schedule_read(root, &problem->dynamics, error) &&
+          (!(needs & SP_NEED_DYNAMICS) || require_dynamics(root, &problem->hamiltonian, error)) &&
+          sp_currents_build(root, &problem->grid, &problem->hamiltonian, problem->currents, warnings, error) &&
+          sp_states_build(root, &scales, problem, warnings, error))) &&
         (!(needs & SP_NEED_TENSOR) || sp_problem_add_tensor(problem, error));
     if (!ok)
         sp_problem_free(problem);

@@ -15,6 +15,7 @@ typedef struct {
     sp_optimizer optimizer;
     int max_iterations; // 0: the solver chooses
     bool adaptive;
+    bool continued;   // the way-points are the converged path of a similar problem
     double tolerance; // tesla; 0: the solver chooses
 } sp_path_settings;
 
@@ -58,8 +59,16 @@ static inline int sp_problem_sublattice(const sp_problem *problem, int64_t site)
     return problem->sublattice ? problem->sublattice[site] : 1;
 }
 
-// What a command needs. Every state that the config gives is checked and built, needed or not.
-enum { SP_NEED_INITIAL = 1, SP_NEED_FINAL = 2, SP_NEED_TENSOR = 4, SP_NEED_FREE_SITE = 8, SP_NEED_DYNAMICS = 16 };
+// What a command needs. Every state that the config gives is checked and built, needed or not, unless it
+// needs only the sample.
+enum {
+    SP_NEED_INITIAL = 1,
+    SP_NEED_FINAL = 2,
+    SP_NEED_TENSOR = 4,
+    SP_NEED_FREE_SITE = 8,
+    SP_NEED_DYNAMICS = 16,
+    SP_NEED_ONLY_SAMPLE = 32
+};
 
 // All input is checked before the demag tensor is computed. Without SP_NEED_TENSOR, long_range has only its padding.
 // The problem keeps no reference to the config, and a failure leaves nothing to free.
@@ -78,6 +87,9 @@ double sp_usable_bytes(void);
 
 // Computes the demag tensor, if the problem has demag and no tensor yet.
 bool sp_problem_add_tensor(sp_problem *problem, sp_error *error);
+
+// Gives the pinned sites of a state, which may be NULL, their directions in `initial`.
+void sp_hold_pinned_sites(const sp_problem *problem, double *m);
 
 // The first segment of an OVF file as a host field of unit vectors, to be released with free.
 double *sp_problem_read_state(const sp_problem *problem, const char *path, sp_warnings *warnings, sp_error *error);

@@ -126,7 +126,7 @@ static bool read_path(const builder *b, const sp_setting *from) {
     return true;
 }
 
-static void hold_pinned_sites(const sp_problem *problem, double *m) {
+void sp_hold_pinned_sites(const sp_problem *problem, double *m) {
     const sp_hamiltonian *h = &problem->hamiltonian;
     for (int64_t site = 0; m && problem->initial.m && site < h->sites; site++)
         if (h->kinds[h->kind_of[site]].pinned)
@@ -148,8 +148,8 @@ bool sp_states_build(const sp_setting *root, const sp_texture_scales *scales, sp
     const sp_setting *from = sp_setting_find(sp_setting_find(root, "path"), "from");
     if (from && !read_path(&b, from))
         return false;
-    hold_pinned_sites(problem, problem->final.m);
+    sp_hold_pinned_sites(problem, problem->final.m);
     for (int i = 0; i < problem->via_count; i++)
-        hold_pinned_sites(problem, problem->via[i].m);
+        sp_hold_pinned_sites(problem, problem->via[i].m);
     return true;
 }

@@ -34,7 +34,8 @@ typedef struct {
     sp_backend_choice backend;
     bool double_only; // --precision double
     int threads;      // 0: as many as OpenMP offers
-    int batch;        // how many states `auto` should reckon with, in place of a path; may be 0
+    int gpu;          // which of the machine's to take, counting round
+    int batch;        // `auto` reckons with so many times the sites; may be 0
     // Called every iteration, and may be NULL. Returning false interrupts the solver, which keeps what it has.
     bool (*on_progress)(const sp_progress *progress, void *context);
     void *context;

@@ -9,7 +9,7 @@
 // Below this many sites, four CPU threads have a barrier about as soon as a GPU has started (docs/performance.md).
 enum { SITES_WORTH_A_GPU = 16000 };
 
-static sp_device *open_cuda(const sp_hamiltonian *hamiltonian, char *cause, size_t size) {
+static sp_device *open_cuda(const sp_hamiltonian *hamiltonian, int gpu, char *cause, size_t size) {
     // The module stays loaded: CUDA's runtime does not survive being unloaded.
     void *module = dlopen("libspinpass_cuda.so", RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
     const union {
@@ -22,7 +22,7 @@ static sp_device *open_cuda(const sp_hamiltonian *hamiltonian, char *cause, size
         dlclose(module);
     if (!opener.function)
         return NULL;
-    sp_device *device = opener.function(hamiltonian, 0);
+    sp_device *device = opener.function(hamiltonian, 0, gpu);
     if (device && !device->failure[0])
         return device;
     snprintf(cause, size, "%s", device ? device->failure : "out of memory");
@@ -38,7 +38,7 @@ static bool open_device(sp_solver *solver, sp_error *error) {
     if (asked == SP_BACKEND_AUTO && (double)hamiltonian->sites * fmax(solver->options.batch, 1) < SITES_WORTH_A_GPU) {
         snprintf(solver->choice, sizeof solver->choice, "the sample is too small to repay starting a GPU");
     } else if (asked != SP_BACKEND_CPU) {
-        solver->device = open_cuda(hamiltonian, cause, sizeof cause);
+        solver->device = open_cuda(hamiltonian, solver->options.gpu, cause, sizeof cause);
         if (!solver->device && asked == SP_BACKEND_CUDA)
             return sp_fail(error, SPINPASS_MACHINE_FAILED, "no usable GPU: %s. Use --backend cpu", cause);
         if (asked == SP_BACKEND_AUTO)
@@ -47,7 +47,7 @@ static bool open_device(sp_solver *solver, sp_error *error) {
     }
     solver->backend = solver->device ? "cuda" : "cpu";
     if (!solver->device)
-        solver->device = sp_cpu_open(hamiltonian, solver->options.threads);
+        solver->device = sp_cpu_open(hamiltonian, solver->options.threads, 0);
     return solver->device || sp_fail(error, SPINPASS_MACHINE_FAILED, "out of memory");
 }
 

@@ -6,7 +6,6 @@
 #include <criterion/criterion.h>
 #include <ftw.h>
 #include <limits.h>
-#include <math.h>
 #include <spawn.h>
 #include <stdarg.h>
 #include <sys/wait.h>
@@ -74,8 +73,7 @@ double workspace_number(const char *key, ...) {
     va_start(arguments, key);
     vsnprintf(text, sizeof text, key, arguments);
     va_end(arguments);
-    const json_t *value = sp_json_find(workspace_json("stdout"), text);
-    return json_is_number(value) ? json_number_value(value) : NAN;
+    return sp_json_figure(workspace_json("stdout"), text);
 }
 
 void workspace_choose(sp_backend_choice backend) {

@@ -1,0 +1,106 @@
+#include "api/mesh_check.h"
+
+#include "io/report.h"
+#include "model/guess.h"
+
+#include <stdlib.h>
+
+static const double WORTH_A_WARNING = 0.02;
+
+bool sp_mesh_check_applies(sp_task *task) {
+    const sp_grid *grid = &task->problem.grid;
+    return (!sp_grid_is_lattice(grid) && (grid->layers ? grid->cells[0] * grid->cells[1] : grid->sites) > 1) ||
+           sp_fail(&task->error, SPINPASS_BAD_INPUT, "%s: %s has no finer mesh; leave out --check-mesh",
+                   task->config_path, sp_grid_is_lattice(grid) ? "a lattice" : "a single cell");
+}
+
+static void let_files_stretch(sp_setting *group) {
+    sp_setting *resample = sp_setting_find(group, "resample");
+    if (resample)
+        resample->number = 1;
+    for (sp_setting *child = group->first; child; child = child->next)
+        let_files_stretch(child);
+}
+
+// An axis of one cell is a thin film's or a wire's, and stays so; so do the layers of a stack.
+static void halve_cells(sp_config *config) {
+    const sp_setting *mesh = sp_setting_find(config->root, "mesh");
+    for (int axis = 0; axis < (sp_setting_first(config->root, "layers") ? 2 : 3); axis++) {
+        sp_setting *cells = sp_setting_item(sp_setting_find(mesh, "cells"), axis);
+        const double factor = cells->number > 1 ? 2 : 1;
+        cells->number *= factor;
+        sp_setting_item(sp_setting_find(mesh, "cell_size"), axis)->number /= factor;
+    }
+    let_files_stretch(config->root);
+}
+
+static bool solve_finer(sp_task *finer, const sp_grid *coarse, const sp_path *path) {
+    sp_error *error = &finer->error;
+    sp_guess guess = {0};
+    sp_path found = {0};
+    bool ok = sp_problem_build(finer->config, 0, &finer->problem, &(sp_warnings){0}, error);
+    for (int k = 0; ok && k < path->image_count; k++)
+        ok = sp_guess_add(
+            &guess, &finer->problem,
+            &(sp_ovf_segment){{coarse->cells[0], coarse->cells[1], coarse->cells[2]}, .values = path->images[k].m},
+            error);
+    if (ok)
+        sp_guess_adopt(&guess, &finer->problem);
+    sp_guess_free(&guess);
+    ok = ok && sp_task_open_path_solver(finer) && sp_solve_path(finer->solver, &found, &(sp_warnings){0}, error);
+    if (ok)
+        sp_report_path(finer->result.report, &found, finer->problem.temperature, sp_task_seconds(finer));
+    sp_path_free(&found);
+    return ok;
+}
+
+static json_t *compare(sp_task *task, const sp_task *finer) {
+    const json_t *coarse = task->result.report, *fine = finer->result.report;
+    const sp_grid *grid = &finer->problem.grid;
+    json_t *check = json_pack("{s[iii] so}", "cells", grid->cells[0], grid->cells[1], grid->cells[2], "cell_size_m",
+                              sp_json_numbers(grid->cell_size, 3));
+    for (const char *const *key = (const char *[]){"status", "reason", "explanation", "barrier", "cost", NULL}; *key;
+         key++)
+        json_object_set(check, *key, json_object_get(fine, *key));
+    if (!json_is_null(json_object_get(fine, "explanation"))) {
+        sp_warn(&task->warnings, "the finer mesh gave no barrier to compare. %s",
+                json_string_value(json_object_get(fine, "explanation")));
+        return check;
+    }
+    const double forward = sp_json_figure(fine, "barrier.forward_J") / sp_json_figure(coarse, "barrier.forward_J") - 1;
+    const double backward =
+        sp_json_figure(fine, "barrier.backward_J") / sp_json_figure(coarse, "barrier.backward_J") - 1;
+    json_object_update_new(check, json_pack("{so so}", "forward_change", sp_json_number(forward), "backward_change",
+                                            sp_json_number(backward)));
+    if (fabs(forward) > WORTH_A_WARNING)
+        sp_warn(&task->warnings,
+                "cells of half the size move the barrier by %+.3g%%, so it has not converged with the mesh",
+                100 * forward);
+    return check;
+}
+
+// The run's own result is worth keeping, whatever becomes of this one.
+bool sp_mesh_check(sp_task *task, const sp_path *path) {
+    sp_task *finer = sp_allocate(1, sizeof *finer, &task->error);
+    if (!finer)
+        return false;
+    sp_solver_close(task->solver);
+    task->solver = NULL;
+    halve_cells(task->config);
+    *finer = (sp_task){task->job,
+                       task->config_path,
+                       task->config,
+                       .result.report = json_object(),
+                       .start_s = task->start_s + sp_task_seconds(task),
+                       .callers_locale = task->callers_locale,
+                       .c_locale = task->c_locale};
+    if (solve_finer(finer, &task->problem.grid, path))
+        json_object_set_new(task->result.report, "mesh_check", compare(task, finer));
+    else
+        sp_warn(&task->warnings, "the finer mesh could not be solved: %s", finer->error.message);
+    sp_solver_close(finer->solver);
+    sp_problem_free(&finer->problem);
+    sp_result_clear(&finer->result);
+    free(finer);
+    return true;
+}

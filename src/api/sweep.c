@@ -1,0 +1,90 @@
+// The command `sweep`, on each of its ranks.
+#include "sweep/leader.h"
+
+#include <omp.h>
+#include <stdlib.h>
+#include <string.h>
+
+// Ranks on one machine share its cores and take its GPUs in turn. A GPU's start-up is paid once for many points.
+static spinpass_job job_for_runs(const spinpass_job *job, const sp_team *team, int points) {
+    spinpass_job runs = {.resume = job->resume,
+                         .checkpoint_interval_s = job->checkpoint_interval_s,
+                         .seed = job->seed,
+                         .temperature_K = job->temperature_K,
+                         .multiplicity = job->multiplicity,
+                         .statistical_error = job->statistical_error,
+                         .method = job->method,
+                         .solver = job->solver};
+    if (!job->solver.threads && !getenv("OMP_NUM_THREADS"))
+        runs.solver.threads = (int)fmax(floor((double)omp_get_max_threads() / team->local_size), 1);
+    runs.solver.gpu = team->local_rank;
+    runs.solver.batch = points < 4 ? points : 4;
+    return runs;
+}
+
+static bool has_temperature(sp_task *task, const sp_axes *axes) {
+    bool given = !task->job->rates || task->job->temperature_K > 0 || task->problem.temperature > 0;
+    for (int k = 0; k < axes->count; k++)
+        given = given || strcmp(axes->axes[k].keys, "temperature") == 0;
+    return given ||
+           sp_fail(&task->error, SPINPASS_BAD_INPUT,
+                   "%s has no temperature, which --rates needs; give one, as in --temperature 300", task->config_path);
+}
+
+static bool lead(sp_task *task, sp_team *team, sp_worker *worker, bool *all_idle) {
+    sp_leader leader = {task, team, worker, .plan = {worker->axes, task->job->rates}};
+    json_object_set_new(task->result.report, "ranks", json_integer(team->size));
+    const bool done = has_temperature(task, worker->axes) && sp_leader_open(&leader) && sp_leader_lead(&leader);
+    *all_idle = leader.under_way == 0;
+    sp_leader_close(&leader);
+    return done;
+}
+
+// A rank that could not read the input says so for every order, should the leader have been able to.
+static bool follow(sp_task *task, sp_team *team, sp_worker *worker, bool ready) {
+    sp_error link = {0};
+    sp_order order;
+    for (int from; team->receive(team, &from, &order, sizeof order, &link) && (from < 0 || order.kind != SP_STOP);) {
+        if (from < 0) {
+            sp_sweep_pause();
+            continue;
+        }
+        sp_reply reply = ready ? sp_worker_obey(worker, &order) : (sp_reply){.order = order};
+        if (!ready)
+            snprintf(reply.failure, sizeof reply.failure, "%.511s", task->error.message);
+        if (!team->send(team, 0, &reply, sizeof reply, &link))
+            break;
+    }
+    task->error = link;
+    return link.status == SPINPASS_OK;
+}
+
+// Only the leader has a result, or speaks. If it stops while others work, it does not wait: the launcher then ends
+// them.
+static bool sweep(sp_task *task) {
+    const spinpass_job *job = task->job;
+    sp_team team;
+    if (!sp_team_join(&team, &task->error))
+        return false;
+    task->silent = team.rank > 0;
+    sp_axes axes = {0};
+    const bool ready = sp_task_load(task, SP_NEED_INITIAL | SP_NEED_FINAL | SP_NEED_FREE_SITE) &&
+                       sp_axes_read(&axes, task->config, job->varied, job->varied_count, &task->error) &&
+                       sp_task_name_folder(task);
+    uselocale(task->c_locale); // the keys' defaults went through libconfig
+    sp_worker worker = {&axes, task->result.folder, job_for_runs(job, &team, axes.points)};
+    bool all_idle = true;
+    const bool done =
+        team.rank > 0 ? follow(task, &team, &worker, ready) : ready && lead(task, &team, &worker, &all_idle);
+    sp_error link = {0};
+    for (int rank = 1; team.rank == 0 && all_idle && rank < team.size; rank++)
+        team.send(&team, rank, &(sp_order){.kind = SP_STOP}, sizeof(sp_order), &link);
+    if (team.size > 1 && (team.rank > 0 ? done : all_idle) && (link.status != SPINPASS_OK || !team.leave(&team, &link)))
+        sp_task_tell(task, SPINPASS_WARNING, "%s", link.message);
+    sp_axes_free(&axes);
+    return done && team.rank == 0;
+}
+
+spinpass_status spinpass_sweep(spinpass_job *job, const char *config) {
+    return sp_task_execute(job, "sweep", config, sweep);
+}

@@ -1,0 +1,104 @@
+#include "model/guess.h"
+
+#include "io/file.h"
+#include "model/field_file.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+static bool is_set(const double *m, int64_t sites, int64_t site) {
+    return m[site] != 0 || m[sites + site] != 0 || m[2 * sites + site] != 0;
+}
+
+// Sweeps forwards and then backwards, which carries the nearest spins outwards. What no link reaches is as in
+// `initial`.
+static void fill_gaps(const sp_problem *problem, double *m) {
+    const sp_hamiltonian *h = &problem->hamiltonian;
+    for (int64_t visit = 0; visit < 3 * h->sites; visit++) {
+        const int64_t pass = visit / h->sites, site = pass == 1 ? h->sites - 1 - visit % h->sites : visit % h->sites;
+        const sp_kind *kind = &h->kinds[h->kind_of[site]];
+        if (kind->moment > 0 && is_set(m, h->sites, site))
+            continue;
+        sp_vector sum = {{0}};
+        for (const sp_link *link = h->links + kind->first_link; link < h->links + kind->first_link + kind->link_count;
+             link++)
+            sum = sp_vector_mix(1, sum, link->J, sp_vector_load(m, h->sites, site + link->offset));
+        if (pass == 2 && sp_vector_length(sum) == 0)
+            sum = sp_vector_load(problem->initial.m, h->sites, site);
+        sp_vector_store(m, h->sites, site, sp_vector_unit(sum));
+    }
+}
+
+bool sp_guess_add(sp_guess *guess, const sp_problem *problem, const sp_ovf_segment *image, sp_error *error) {
+    double **images = (double **)reallocarray((void *)guess->images, guess->count + 1, sizeof *images);
+    if (!images)
+        return sp_fail(error, SPINPASS_MACHINE_FAILED, "out of memory");
+    guess->images = images;
+    double *m = sp_field_from_segment(image, &problem->grid, SP_RESAMPLE_LINEAR, "", &(sp_warnings){0}, error);
+    if (!m)
+        return false;
+    fill_gaps(problem, m);
+    images[guess->count++] = m;
+    return true;
+}
+
+// Stretching would mix the atoms of a basis, or the two halves of an antiferromagnet.
+static bool can_fit(const sp_problem *problem, const sp_ovf_segment *image) {
+    bool same = true;
+    for (int axis = 0; axis < 3; axis++)
+        same = same && image->nodes[axis] == sp_grid_file_nodes(&problem->grid, axis);
+    return same || (problem->grid.atoms <= 1 && !problem->sublattice);
+}
+
+bool sp_guess_read(sp_guess *guess, const sp_problem *problem, const char *folder, sp_error *error) {
+    for (bool more = true; more;) {
+        char *path = sp_format(error, "%s/" SP_IMAGE_FILE, folder, guess->count);
+        sp_ovf ovf = {0};
+        more = path && access(path, F_OK) == 0 && sp_ovf_read(path, &ovf, error) && can_fit(problem, ovf.segments) &&
+               sp_guess_add(guess, problem, ovf.segments, error);
+        sp_ovf_free(&ovf);
+        free(path);
+    }
+    return error->status == SPINPASS_OK;
+}
+
+void sp_guess_combine(const sp_guess *guesses, const double *weights, int count, int64_t sites) {
+    for (int image = 0; image < guesses->count; image++)
+        for (int64_t site = 0; site < sites; site++) {
+            sp_vector sum = {{0}};
+            for (int k = 0; k < count; k++)
+                sum = sp_vector_mix(1, sum, weights[k], sp_vector_load(guesses[k].images[image], sites, site));
+            if (sp_vector_length(sum) > 0.1)
+                sp_vector_store(guesses->images[image], sites, site, sp_vector_unit(sum));
+        }
+}
+
+static void replace_end(sp_state *end, double *m) {
+    free(end->relax ? end->m : m);
+    end->m = end->relax ? m : end->m;
+}
+
+void sp_guess_adopt(sp_guess *guess, sp_problem *problem) {
+    sp_state *via = guess->count >= 2 ? calloc(guess->count, sizeof *via) : NULL;
+    if (!via)
+        return;
+    for (int k = 0; k < guess->count; k++)
+        sp_hold_pinned_sites(problem, guess->images[k]);
+    while (problem->via_count > 0)
+        free(problem->via[--problem->via_count].m);
+    free(problem->via);
+    problem->via = via;
+    for (; problem->via_count < guess->count - 2; problem->via_count++)
+        via[problem->via_count].m = guess->images[1 + problem->via_count];
+    replace_end(&problem->initial, guess->images[0]);
+    replace_end(&problem->final, guess->images[guess->count - 1]);
+    problem->path.continued = true;
+    guess->count = 0;
+}
+
+void sp_guess_free(sp_guess *guess) {
+    while (guess->count > 0)
+        free(guess->images[--guess->count]);
+    free((void *)guess->images);
+    guess->images = NULL;
+}

@@ -1,0 +1,71 @@
+// A sweep's team on MPI.
+#include "sweep/team.h"
+
+#include <mpi.h>
+#include <stdlib.h>
+
+typedef struct {
+    MPI_Comm ranks;
+    bool started_mpi; // and so must end it
+} state;
+
+static bool check(int status, const char *doing, sp_error *error) {
+    char cause[MPI_MAX_ERROR_STRING] = "";
+    return status == MPI_SUCCESS || (MPI_Error_string(status, cause, &(int){0}),
+                                     sp_fail(error, SPINPASS_MACHINE_FAILED, "MPI failed while %s: %s", doing, cause));
+}
+
+static bool send_to(sp_team *team, int to, const void *data, size_t size, sp_error *error) {
+    return check(MPI_Send(data, (int)size, MPI_BYTE, to, 0, ((state *)team->own)->ranks), "sending", error);
+}
+
+static bool receive(sp_team *team, int *from, void *data, size_t size, sp_error *error) {
+    MPI_Comm ranks = ((state *)team->own)->ranks;
+    MPI_Status status;
+    int came = 0;
+    *from = -1;
+    if (!check(MPI_Iprobe(MPI_ANY_SOURCE, 0, ranks, &came, &status), "receiving", error) || !came)
+        return error->status == SPINPASS_OK;
+    *from = status.MPI_SOURCE;
+    return check(MPI_Recv(data, (int)size, MPI_BYTE, *from, 0, ranks, MPI_STATUS_IGNORE), "receiving", error);
+}
+
+static bool leave(sp_team *team, sp_error *error) {
+    state *own = team->own;
+    const bool left = check(MPI_Comm_free(&own->ranks), "ending", error) &&
+                      (!own->started_mpi || check(MPI_Finalize(), "ending", error));
+    free(own);
+    return left;
+}
+
+static bool find_place(sp_team *team, MPI_Comm ranks, sp_error *error) {
+    MPI_Comm machine;
+    return check(MPI_Comm_set_errhandler(ranks, MPI_ERRORS_RETURN), "starting", error) &&
+           check(MPI_Comm_rank(ranks, &team->rank), "starting", error) &&
+           check(MPI_Comm_size(ranks, &team->size), "starting", error) &&
+           check(MPI_Comm_split_type(ranks, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &machine), "starting", error) &&
+           check(MPI_Comm_rank(machine, &team->local_rank), "starting", error) &&
+           check(MPI_Comm_size(machine, &team->local_size), "starting", error) &&
+           check(MPI_Comm_free(&machine), "starting", error);
+}
+
+bool sp_mpi_join(sp_team *team, sp_error *error) {
+    int started = 0, ended = 0;
+    if (!check(MPI_Initialized(&started), "starting", error) || !check(MPI_Finalized(&ended), "starting", error))
+        return false;
+    if (ended)
+        return sp_fail(error, SPINPASS_BAD_INPUT,
+                       "MPI starts only once in a process; for several sweeps, start it yourself before the first");
+    state *own = sp_allocate(1, sizeof *own, error);
+    if (own && (started || check(MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &(int){0}), "starting", error)) &&
+        check(MPI_Comm_dup(MPI_COMM_WORLD, &own->ranks), "starting", error) && find_place(team, own->ranks, error)) {
+        own->started_mpi = !started;
+        team->send = send_to;
+        team->receive = receive;
+        team->leave = leave;
+        team->own = own;
+        return true;
+    }
+    free(own);
+    return false;
+}

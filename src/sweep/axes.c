@@ -1,0 +1,182 @@
+#include "sweep/axes.h"
+
+#include "io/decimal.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_KEYS = SP_MOST_ASSIGNMENTS / SP_MOST_AXES };
+
+typedef struct {
+    const char *text;
+    sp_dimension dimension;
+    sp_error *error;
+} reader;
+
+#define refuse(r, format, ...) sp_fail((r)->error, SPINPASS_BAD_INPUT, "--vary %s: " format, (r)->text, __VA_ARGS__)
+
+static int count_of(const char *text, char mark) {
+    int count = 0;
+    for (; *text; text++)
+        count += *text == mark;
+    return count;
+}
+
+static bool is_about_the_guess(const char *key) {
+    for (const char *const *group = (const char *[]){"initial", "final", "via", "path", NULL}; *group; group++)
+        if (strncmp(key, *group, strlen(*group)) == 0)
+            return true;
+    return false;
+}
+
+static bool read_keys(reader *r, const sp_config *config, sp_axes *axes, sp_axis *axis) {
+    char copy[sizeof axis->keys], *rest = copy;
+    memcpy(copy, axis->keys, sizeof copy);
+    for (const char *key; (key = strsep(&rest, ","));) {
+        const sp_option *option = sp_config_number_option(config, key, r->error);
+        if (!option)
+            return false;
+        if (key != copy && option->dimension != r->dimension)
+            return refuse(r, "%s has another unit than %s; give it a --vary of its own", key, copy);
+        r->dimension = option->dimension;
+        axis->whole = axis->whole || option->type == SP_OPTION_INTEGER || option->type == SP_OPTION_SIGN;
+        axes->continues = axes->continues && !is_about_the_guess(key);
+    }
+    axis->unit = sp_unit_name(r->dimension, 0);
+    return true;
+}
+
+// A unit on some of the numbers might have been meant for all, so only 0 may then go without.
+static bool read_numbers(const reader *r, char *text, const char *mark, double *values, int count) {
+    bool some_with_unit = false, some_bare = false;
+    for (int k = 0; k < count; k++) {
+        const char *word = strsep(&text, mark);
+        double bare;
+        if (!sp_quantity_read(word, r->dimension, &values[k]) || !isfinite(values[k]))
+            return refuse(
+                r, "cannot read '%s' as a number%s%s; write KEY=START:STOP:COUNT or KEY=A,B,C, with no decimal comma",
+                word, r->dimension ? " of " : "", r->dimension ? sp_unit_name(r->dimension, 0) : "");
+        const bool is_bare = sp_quantity_read(word, SP_PURE_NUMBER, &bare);
+        some_with_unit = some_with_unit || !is_bare;
+        some_bare = some_bare || (is_bare && bare != 0);
+    }
+    return !some_with_unit || !some_bare || refuse(r, "%s", "give every value its unit, or none");
+}
+
+// The values between the ends are rounded to 14 digits of the larger, so that a tenth prints as one.
+static bool read_range(const reader *r, char *text, sp_axis *axis) {
+    char *last = strrchr(text, ':'), *end;
+    const long count = strtol(last + 1, &end, 10);
+    double ends[2];
+    if (count_of(text, ':') != 2 || end[strspn(end, " ")] || count < 1 || count > SP_MOST_POINTS)
+        return refuse(r, "write KEY=START:STOP:COUNT, where COUNT is the number of values, from 1 to %d",
+                      SP_MOST_POINTS);
+    if (!read_numbers(r, text, ":", ends, 2))
+        return false;
+    if (count == 1 && ends[0] != ends[1])
+        return refuse(r, "%s",
+                      "one value cannot be both ends of the range; COUNT is the number of values, not the step");
+    axis->values = sp_allocate(count, sizeof *axis->values, r->error);
+    const double scale = pow(10, 13 - floor(log10(fmax(fmax(fabs(ends[0]), fabs(ends[1])), 1e-200))));
+    for (; axis->values && axis->count < count; axis->count++) {
+        const int k = axis->count;
+        char digits[64];
+        snprintf(digits, sizeof digits, "%.0fe%.0f",
+                 (ends[0] + (ends[1] - ends[0]) * k / fmax((double)count - 1, 1)) * scale, -log10(scale));
+        axis->values[k] = k == 0 || k == count - 1 ? ends[k > 0] : sp_decimal_read(digits, NULL) + 0.0;
+    }
+    return axis->values != NULL;
+}
+
+static bool read_list(const reader *r, char *text, sp_axis *axis) {
+    size_t length = strlen(text);
+    if (length > 1 && strchr("([", text[0]) && strchr(")]", text[length - 1])) {
+        text[length - 1] = '\0';
+        text++;
+    }
+    axis->count = count_of(text, ',') + 1;
+    axis->values = sp_allocate(axis->count, sizeof *axis->values, r->error);
+    return axis->values && read_numbers(r, text, ",", axis->values, axis->count);
+}
+
+static bool check_values(const reader *r, const sp_axis *axis) {
+    for (int k = 0; k < axis->count; k++) {
+        if (axis->whole && axis->values[k] != round(axis->values[k]))
+            return refuse(r, "the key takes whole numbers, and %g is none", axis->values[k]);
+        for (int earlier = 0; earlier < k; earlier++)
+            if (axis->values[earlier] == axis->values[k])
+                return refuse(r, "%g comes twice; if that is a decimal comma, write a point", axis->values[k]);
+    }
+    return true;
+}
+
+static bool read_axis(reader *r, const sp_config *config, sp_axes *axes, sp_axis *axis) {
+    const char *equals = strchr(r->text, '=');
+    for (size_t from = 0, to = 0; equals && r->text + from < equals && to + 1 < sizeof axis->keys; from++)
+        if (r->text[from] != ' ')
+            axis->keys[to++] = r->text[from];
+    if (!equals || count_of(axis->keys, ',') >= MOST_KEYS)
+        return refuse(
+            r, "write KEY=START:STOP:COUNT or KEY=A,B,C, as in field[2]=0:0.1:11; up to %d keys may share the values",
+            MOST_KEYS);
+    for (const sp_axis *earlier = axes->axes; earlier < axis; earlier++)
+        if (strcmp(earlier->keys, axis->keys) == 0)
+            return refuse(r, "%s is varied twice", axis->keys);
+    char *values = strdup(equals + 1 + strspn(equals + 1, " "));
+    const bool read = (values || sp_fail(r->error, SPINPASS_MACHINE_FAILED, "out of memory")) &&
+                      read_keys(r, config, axes, axis) &&
+                      (strchr(values, ':') ? read_range : read_list)(r, values, axis);
+    free(values);
+    if (read && (double)axes->points * axis->count > SP_MOST_POINTS)
+        return refuse(r, "that makes %.0f points, and a sweep has at most %d", (double)axes->points * axis->count,
+                      SP_MOST_POINTS);
+    return read && check_values(r, axis);
+}
+
+bool sp_axes_read(sp_axes *axes, const sp_config *config, char *const *texts, int count, sp_error *error) {
+    *axes = (sp_axes){.points = 1, .continues = true};
+    if (count < 1 || count > SP_MOST_AXES)
+        return sp_fail(error, SPINPASS_BAD_INPUT,
+                       "a sweep needs from 1 to %d of --vary, as in --vary 'field[2]=0:0.1:11'", SP_MOST_AXES);
+    while (axes->count < count) {
+        sp_axis *axis = &axes->axes[axes->count];
+        if (!read_axis(&(reader){texts[axes->count++], .error = error}, config, axes, axis))
+            return false;
+        axis->stride = axes->points;
+        axes->points *= axis->count;
+    }
+    return true;
+}
+
+void sp_axes_free(sp_axes *axes) {
+    for (int k = 0; k < axes->count; k++)
+        free(axes->axes[k].values);
+}
+
+int sp_axes_neighbour(const sp_axes *axes, int point, int side) {
+    const sp_axis *axis = &axes->axes[side / 2];
+    const int step = side % 2 ? 1 : -1, place = sp_axis_place(axis, point) + step;
+    return place >= 0 && place < axis->count ? point + step * axis->stride : -1;
+}
+
+void sp_axes_assign(const sp_axes *axes, int point, double first_value, sp_assignments *assignments) {
+    assignments->count = 0;
+    for (const sp_axis *axis = axes->axes; axis < axes->axes + axes->count; axis++) {
+        const sp_decimal value = sp_decimal_of(axis == axes->axes ? first_value : sp_axis_value(axis, point));
+        char copy[sizeof axis->keys], *rest = copy;
+        memcpy(copy, axis->keys, sizeof copy);
+        for (const char *key; (key = strsep(&rest, ",")); assignments->count++) {
+            assignments->list[assignments->count] = assignments->texts[assignments->count];
+            snprintf(assignments->texts[assignments->count], sizeof *assignments->texts, "%s=%s", key, value.text);
+        }
+    }
+}
+
+sp_label sp_axes_describe(const sp_axes *axes, int point) {
+    sp_label phrase = {""};
+    for (const sp_axis *axis = axes->axes; axis < axes->axes + axes->count; axis++)
+        sp_label_add(&phrase, "%s%s = %.6g", axis > axes->axes ? ", " : "", axis->keys, sp_axis_value(axis, point));
+    return phrase;
+}

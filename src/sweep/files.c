@@ -1,0 +1,189 @@
+#include "sweep/files.h"
+
+#include "io/checkpoint.h"
+#include "io/csv.h"
+#include "io/decimal.h"
+#include "io/report.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char *const STATUSES[] = {[SP_PENDING] = "pending",
+                                       [SP_FAILED] = "failed",
+                                       [SP_UNCONVERGED] = "not_converged",
+                                       [SP_VANISHED] = "no_barrier",
+                                       [SP_FOUND] = "converged"};
+
+// Only the keys that are needed later stay in memory.
+static json_t *read_keys(const char *folder, int index, const char *name, const char *const *keys) {
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/" SP_POINT_FOLDER "/%s", folder, index, name);
+    json_t *whole = json_load_file(path, 0, NULL), *kept = whole ? json_object() : NULL;
+    for (; kept && *keys; keys++)
+        json_object_set(kept, *keys, json_object_get(whole, *keys));
+    json_decref(whole);
+    return kept;
+}
+
+void sp_sweep_point_read(sp_sweep_point *point, const char *folder, int index) {
+    sp_sweep_point_free(point);
+    point->result = read_keys(
+        folder, index, SP_RESULT_FILE,
+        (const char *[]){"status", "reason", "explanation", "barrier", "images", "saddles", "warnings", NULL});
+    point->rate = read_keys(folder, index, "rate.json",
+                            (const char *[]){"status", "temperature_K", "multiplicity", "htst", "langer", "retention",
+                                             "statistical_error", "warnings", NULL});
+    point->status = sp_status_of(point->result);
+    point->forward = sp_json_figure(point->result, "barrier.forward_J");
+    point->backward = sp_json_figure(point->result, "barrier.backward_J");
+    for (int term = 0; term < SP_TERMS; term++)
+        point->terms[term] =
+            sp_json_figure(sp_json_find(point->result, "barrier.forward_terms_J"), sp_term_names[term]);
+    point->images = (int)json_integer_value(json_object_get(point->result, "images"));
+    point->saddle_image = (int)json_integer_value(sp_json_find(point->result, "saddles.0.image"));
+}
+
+void sp_sweep_point_free(sp_sweep_point *point) {
+    json_decref(point->result);
+    json_decref(point->rate);
+    free(point->failure);
+    point->result = point->rate = NULL;
+    point->failure = NULL;
+}
+
+static json_t *values_json(const sp_axes *axes, int point) {
+    json_t *values = json_array();
+    for (int k = 0; k < axes->count; k++)
+        json_array_append_new(values, json_real(sp_axis_value(&axes->axes[k], point)));
+    return values;
+}
+
+// The barrier of a point that did not converge is no figure for a table.
+static json_t *point_json(const sp_plan *plan, int index) {
+    const sp_sweep_point *point = &plan->points[index];
+    json_t *entry = json_pack("{sf so ss sO? sO? sO? so}", "value", sp_axis_value(plan->axes->axes, index), "values",
+                              values_json(plan->axes, index), "status", STATUSES[point->status], "reason",
+                              json_object_get(point->result, "reason"), "explanation",
+                              json_object_get(point->result, "explanation"), "barrier",
+                              point->status == SP_FOUND ? json_object_get(point->result, "barrier") : NULL, "folder",
+                              json_sprintf(SP_POINT_FOLDER, index));
+    if (point->failure)
+        json_object_set_new(entry, "explanation", sp_json_text(point->failure));
+    if (plan->rates)
+        json_object_set(entry, "rate", point->rate ? point->rate : json_null());
+    json_object_set(entry, "warnings", json_object_get(point->result, "warnings"));
+    json_object_set_new(entry, "started_from",
+                        point->record.source >= 0 ? json_integer(point->record.source) : json_null());
+    json_object_set_new(entry, "field_evaluations", json_integer(point->record.evaluations));
+    return entry;
+}
+
+static void report_outcome(json_t *report, const sp_plan *plan, bool finished) {
+    int unanswered = 0;
+    for (const sp_sweep_point *point = plan->points; point < plan->points + plan->axes->points; point++)
+        unanswered += point->status < SP_VANISHED ||
+                      (plan->rates && point->status == SP_FOUND && sp_status_of(point->rate) != SP_FOUND);
+    char explanation[128] = "";
+    if (!finished)
+        snprintf(explanation, sizeof explanation, "The sweep has not finished; --resume continues it.");
+    else if (unanswered > 0)
+        snprintf(explanation, sizeof explanation, "%d of the %d points have no answer; " SP_RESULT_FILE " says why.",
+                 unanswered, plan->axes->points);
+    sp_report_outcome(report,
+                      !finished        ? SP_INTERRUPTED
+                      : unanswered > 0 ? SP_NOT_CONVERGED
+                                       : SP_CONVERGED,
+                      SP_REASON_NONE, explanation);
+}
+
+void sp_report_sweep(json_t *report, const sp_plan *plan, bool finished, double seconds) {
+    const sp_axes *axes = plan->axes;
+    json_t *varied = json_array(), *points = json_array(), *changes = json_array(), *vanishings = json_array();
+    for (const sp_axis *axis = axes->axes; axis < axes->axes + axes->count; axis++)
+        json_array_append_new(varied, json_pack("{ss ss? so}", "key", axis->keys, "unit", axis->unit, "values",
+                                                sp_json_numbers(axis->values, axis->count)));
+    json_int_t evaluations = 0;
+    for (int k = 0; k < axes->points; k++) {
+        const sp_point_record *record = &plan->points[k].record;
+        json_array_append_new(points, point_json(plan, k));
+        evaluations += record->evaluations;
+        for (int axis = 0; axis < axes->count; axis++)
+            if (sp_plan_mechanism_changes(plan, k, axis))
+                json_array_append_new(changes, json_pack("{s[ii]}", "points", k, k + axes->axes[axis].stride));
+        if (!isnan(record->vanishing.value))
+            json_array_append_new(vanishings,
+                                  json_pack("{s[ii] sf so}", "points", k, k + 1, "value", record->vanishing.value,
+                                            "between", sp_json_numbers(record->vanishing.between, 2)));
+    }
+    report_outcome(report, plan, finished);
+    json_object_update_new(report, json_pack("{so so so so s{sf sI}}", "varied", varied, "points", points,
+                                             "mechanism_changes", changes, "vanishing", vanishings, "cost", "seconds",
+                                             seconds, "field_evaluations", evaluations));
+}
+
+static void write_row(const sp_file *table, const sp_plan *plan, int index) {
+    const sp_sweep_point *point = &plan->points[index];
+    const char *reason = json_string_value(json_object_get(point->result, "reason"));
+    fprintf(table->stream, "%d,", index);
+    for (int k = 0; k < plan->axes->count; k++) {
+        const sp_decimal value = sp_decimal_of(sp_axis_value(&plan->axes->axes[k], index));
+        fprintf(table->stream, "%s,", value.text);
+    }
+    fprintf(table->stream, "%s,%s,", STATUSES[point->status], reason ? reason : "");
+    bool changes = false;
+    for (int axis = 0; axis < plan->axes->count; axis++)
+        changes = changes || sp_plan_mechanism_changes(plan, index, axis);
+    const json_t *barrier = point->status == SP_FOUND ? json_object_get(point->result, "barrier") : NULL;
+    const double cells[] = {sp_json_figure(barrier, "forward_J"),
+                            sp_json_figure(barrier, "backward_J"),
+                            sp_json_figure(barrier, "forward_eV"),
+                            sp_json_figure(barrier, "backward_eV"),
+                            sp_json_figure(barrier, "forward_kT"),
+                            changes,
+                            sp_json_figure(point->rate, "htst.prefactor_Hz"),
+                            sp_json_figure(point->rate, "langer.prefactor_Hz"),
+                            sp_json_figure(point->rate, "retention.lifetime_s"),
+                            sp_json_figure(point->rate, "retention.log10_lifetime_s")};
+    sp_csv_row(table, cells, plan->rates ? 10 : 6);
+}
+
+// The keys were checked against the option table, so only their commas need quotes.
+bool sp_sweep_table_write(const char *folder, const sp_plan *plan, sp_error *error) {
+    char header[2048] = "point,";
+    for (const sp_axis *axis = plan->axes->axes; axis < plan->axes->axes + plan->axes->count; axis++)
+        snprintf(header + strlen(header), sizeof header - strlen(header), strchr(axis->keys, ',') ? "\"%s\"," : "%s,",
+                 axis->keys);
+    snprintf(header + strlen(header), sizeof header - strlen(header),
+             "status,reason,forward_J,backward_J,forward_eV,backward_eV,forward_kT,mechanism_changes%s",
+             plan->rates ? ",htst_prefactor_Hz,langer_prefactor_Hz,lifetime_s,log10_lifetime_s" : "");
+    sp_file table;
+    if (!sp_csv_create(&table, folder, SP_SWEEP_TABLE, header, error))
+        return false;
+    for (int k = 0; k < plan->axes->points; k++)
+        write_row(&table, plan, k);
+    return sp_file_commit(&table, error);
+}
+
+bool sp_sweep_checkpoint_write(const char *folder, uint64_t fingerprint, const sp_plan *plan, sp_error *error) {
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/" SP_CHECKPOINT_FILE, folder);
+    sp_file file;
+    if (!sp_checkpoint_begin(&file, path, (sp_checkpoint_header){.fingerprint = fingerprint, .stage = SP_RUN_UNDER_WAY},
+                             error))
+        return false;
+    for (int k = 0; k < plan->axes->points; k++)
+        fwrite(&plan->points[k].record, sizeof(sp_point_record), 1, file.stream);
+    return sp_checkpoint_end(&file, error);
+}
+
+bool sp_sweep_checkpoint_read(const char *path, uint64_t fingerprint, sp_plan *plan, sp_error *error) {
+    sp_checkpoint checkpoint;
+    bool read = sp_checkpoint_open(&checkpoint, path, fingerprint, error) &&
+                fseek(checkpoint.stream, sizeof checkpoint.header, SEEK_SET) == 0;
+    for (int k = 0; read && k < plan->axes->points; k++)
+        read = fread(&plan->points[k].record, sizeof(sp_point_record), 1, checkpoint.stream) == 1;
+    sp_checkpoint_close(&checkpoint);
+    return read ||
+           sp_fail(error, SPINPASS_BAD_INPUT, "%s is damaged; start again with --force in place of --resume", path);
+}

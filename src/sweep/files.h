@@ -1,0 +1,17 @@
+// The folder of a sweep: its table, its JSON and its checkpoint, and the results in its points' folders.
+#pragma once
+
+#include "sweep/plan.h"
+
+#define SP_SWEEP_TABLE "sweep.csv"
+
+// Takes in a point's result and its rate, if its folder has them.
+void sp_sweep_point_read(sp_sweep_point *point, const char *folder, int index);
+void sp_sweep_point_free(sp_sweep_point *point);
+
+// The status, the points, and where the mechanism changes or the barrier vanishes.
+void sp_report_sweep(json_t *report, const sp_plan *plan, bool finished, double seconds);
+
+bool sp_sweep_table_write(const char *folder, const sp_plan *plan, sp_error *error);
+bool sp_sweep_checkpoint_write(const char *folder, uint64_t fingerprint, const sp_plan *plan, sp_error *error);
+bool sp_sweep_checkpoint_read(const char *path, uint64_t fingerprint, sp_plan *plan, sp_error *error);

@@ -1,0 +1,225 @@
+#include "sweep/leader.h"
+
+#include "base/hash.h"
+#include "io/checkpoint.h"
+#include "sweep/files.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+void sp_sweep_pause(void) {
+    nanosleep(&(struct timespec){.tv_nsec = 200000}, NULL);
+}
+
+// The result so far. The checkpoint goes first, as nothing else can make it anew.
+static bool save(sp_leader *l, const char *folder, bool finished) {
+    sp_task *task = l->task;
+    const double start_s = sp_task_seconds(task);
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/" SP_RESULT_FILE, folder);
+    free(task->result.json);
+    task->result.json = NULL;
+    sp_report_sweep(task->result.report, &l->plan, finished, start_s);
+    const bool saved = sp_sweep_checkpoint_write(folder, l->fingerprint, &l->plan, &task->error) &&
+                       sp_sweep_table_write(folder, &l->plan, &task->error) && sp_task_complete_report(task) &&
+                       sp_file_write(path, task->result.json, strlen(task->result.json), &task->error);
+    l->next_save_s = start_s + 30 * (sp_task_seconds(task) - start_s);
+    return saved;
+}
+
+static bool find_fingerprint(sp_leader *l) {
+    const sp_axes *axes = l->plan.axes;
+    if (!sp_config_fingerprint(l->task->config, &l->fingerprint, &l->task->error))
+        return false;
+    uselocale(l->task->c_locale); // the defaults went through libconfig
+    for (const sp_axis *axis = axes->axes; axis < axes->axes + axes->count; axis++)
+        l->fingerprint = sp_hash(sp_hash(l->fingerprint, axis->keys, strlen(axis->keys) + 1), axis->values,
+                                 axis->count * sizeof *axis->values);
+    return true;
+}
+
+// An earlier sweep may have had more points than this one.
+static bool clear_points(sp_leader *l, bool remove) {
+    sp_task *task = l->task;
+    for (int k = 0; k < SP_MOST_POINTS; k++) {
+        char folder[PATH_MAX];
+        snprintf(folder, sizeof folder, "%s/" SP_POINT_FOLDER, task->result.folder, k);
+        if (access(folder, F_OK) != 0)
+            continue;
+        if (!(remove ? sp_output_remove(folder, &task->error)
+                     : task->job->force ||
+                           sp_fail(&task->error, SPINPASS_BAD_INPUT,
+                                   "%s is in the way; replace its results with --force, or name another folder with -o",
+                                   folder)))
+            return false;
+    }
+    return true;
+}
+
+// A rate at another temperature, or of another multiplicity, is found again.
+static void take_up_point(sp_leader *l, int index) {
+    const spinpass_job *job = l->task->job;
+    sp_sweep_point *point = &l->plan.points[index];
+    sp_sweep_point_read(point, l->task->result.folder, index);
+    const double temperature = json_number_value(json_object_get(point->rate, "temperature_K"));
+    if ((job->temperature_K > 0 && temperature != job->temperature_K) ||
+        json_number_value(json_object_get(point->rate, "multiplicity")) != job->multiplicity) {
+        json_decref(point->rate);
+        point->rate = NULL;
+    }
+}
+
+bool sp_leader_open(sp_leader *l) {
+    sp_task *task = l->task;
+    sp_error *error = &task->error;
+    const int count = l->plan.axes->points;
+    l->plan.points = sp_allocate(count, sizeof *l->plan.points, error);
+    l->ranks = sp_allocate(l->team->size, sizeof *l->ranks, error);
+    if (!l->plan.points || !l->ranks || !find_fingerprint(l))
+        return false;
+    for (int k = 0; k < count; k++)
+        l->plan.points[k].record = (sp_point_record){.source = SP_NO_SOURCE, .vanishing = {NAN, {NAN, NAN}}};
+    for (int rank = 0; rank < l->team->size; rank++)
+        l->ranks[rank].last = -1;
+    char checkpoint[PATH_MAX];
+    snprintf(checkpoint, sizeof checkpoint, "%s/" SP_CHECKPOINT_FILE, task->result.folder);
+    const bool resuming = task->job->resume && access(checkpoint, F_OK) == 0;
+    if (!sp_task_claim_folder(task, (const char *[]){SP_SWEEP_TABLE, SP_CHECKPOINT_FILE, NULL}, resuming) ||
+        !(resuming ? sp_sweep_checkpoint_read(checkpoint, l->fingerprint, &l->plan, error) : clear_points(l, false)))
+        return false;
+    for (int k = 0; resuming && k < count; k++)
+        take_up_point(l, k);
+    task->output.keeps_checkpoint = resuming;
+    return (resuming || clear_points(l, true)) && save(l, task->output.draft, false) &&
+           sp_output_commit(&task->output, task->result.json, error);
+}
+
+void sp_leader_close(sp_leader *l) {
+    for (int k = 0; l->plan.points && k < l->plan.axes->points; k++)
+        sp_sweep_point_free(&l->plan.points[k]);
+    free(l->plan.points);
+    free(l->ranks);
+}
+
+static void tell_point(const sp_leader *l, const sp_reply *reply) {
+    const sp_sweep_point *point = &l->plan.points[reply->order.point];
+    const sp_label where = sp_axes_describe(l->plan.axes, reply->order.point);
+    const char *explanation =
+        point->failure ? point->failure : json_string_value(json_object_get(point->result, "explanation"));
+    if (explanation)
+        sp_task_tell(l->task, SPINPASS_NOTE, "%s: %s", where.text, explanation);
+    else if (reply->order.kind != SP_RATE)
+        sp_task_tell(l->task, SPINPASS_NOTE, "%s: %.6e J%s", where.text, point->forward,
+                     reply->replaced ? ", on a second try" : "");
+}
+
+static void take_reply(sp_leader *l, int rank, const sp_reply *reply) {
+    const sp_order *order = &reply->order;
+    sp_sweep_point *point = &l->plan.points[order->point];
+    l->ranks[rank].busy = false;
+    l->under_way--;
+    if (order->kind == SP_RUN || order->kind == SP_RATE || reply->replaced) {
+        sp_sweep_point_read(point, l->task->result.folder, order->point);
+        if (!reply->interrupted && (point->status == SP_PENDING || (order->kind == SP_RATE && !point->rate))) {
+            point->failure = sp_format(&l->task->error, "%s",
+                                       *reply->failure ? reply->failure
+                                                       : "its result cannot be read; all ranks must share the folder");
+            point->status = point->status == SP_PENDING ? SP_FAILED : point->status;
+        }
+        if (!reply->interrupted)
+            tell_point(l, reply);
+    }
+    sp_plan_note(&l->plan, reply);
+}
+
+static bool assign(sp_leader *l, int rank, sp_order *order) {
+    if (!sp_plan_next(&l->plan, l->ranks[rank].last, order))
+        return false;
+    l->ranks[rank].busy = true;
+    l->ranks[rank].last = order->point;
+    l->under_way++;
+    return true;
+}
+
+// The rank that has just replied comes first, so that it can go on along its line.
+static void hand_out(sp_leader *l, int first) {
+    sp_order order;
+    for (int k = 0; k < l->team->size; k++) {
+        const int rank = (first + k) % l->team->size;
+        if (rank > 0 && !l->ranks[rank].busy &&
+            (!assign(l, rank, &order) || !l->team->send(l->team, rank, &order, sizeof order, &l->task->error)))
+            break;
+    }
+}
+
+// Answers the ranks that have replied. Returns whether any had.
+static bool serve(sp_leader *l) {
+    sp_reply reply;
+    bool any = false;
+    for (int rank;
+         l->team->size > 1 && l->team->receive(l->team, &rank, &reply, sizeof reply, &l->task->error) && rank >= 0;
+         any = true) {
+        take_reply(l, rank, &reply);
+        hand_out(l, rank);
+    }
+    l->unsaved = l->unsaved || any;
+    return any;
+}
+
+static bool goes_on(sp_leader *l) {
+    sp_task *task = l->task;
+    if (l->unsaved && sp_task_seconds(task) >= l->next_save_s && task->error.status == SPINPASS_OK)
+        l->unsaved = !save(l, task->result.folder, false);
+    int done = 0;
+    for (int k = 0; k < l->plan.axes->points; k++)
+        done += l->plan.points[k].status != SP_PENDING;
+    return sp_task_progress(&(sp_progress){"sweep", done, .barrier_J = NAN, .force_T = NAN, .time_s = NAN}, task) &&
+           task->error.status == SPINPASS_OK;
+}
+
+static int between_iterations(const spinpass_progress *progress, void *leader) {
+    (void)progress;
+    sp_leader *l = leader;
+    const locale_t runs_own = uselocale(l->task->c_locale);
+    serve(l);
+    const bool stop = !goes_on(l);
+    uselocale(runs_own);
+    return stop;
+}
+
+static void warn_of_changes(const sp_leader *l) {
+    const sp_axes *axes = l->plan.axes;
+    for (int k = 0; k < axes->points; k++)
+        for (int axis = 0; axis < axes->count; axis++)
+            if (sp_plan_mechanism_changes(&l->plan, k, axis)) {
+                const sp_label here = sp_axes_describe(axes, k),
+                               there = sp_axes_describe(axes, k + axes->axes[axis].stride);
+                sp_warn(&l->task->warnings, "the mechanism changes between %s and %s%s", here.text, there.text,
+                        axes->continues ? "; each was also tried from the other's path" : "");
+            }
+}
+
+bool sp_leader_lead(sp_leader *l) {
+    spinpass_job_on_progress(&l->worker->job, between_iterations, l);
+    bool finished = false;
+    for (bool news = true; !finished && goes_on(l); news = serve(l) || news) {
+        sp_order order;
+        const bool own_turn = news && assign(l, 0, &order);
+        if (news)
+            hand_out(l, 1);
+        if (own_turn) {
+            const sp_reply reply = sp_worker_obey(l->worker, &order);
+            take_reply(l, 0, &reply);
+            l->unsaved = true;
+        } else {
+            finished = l->under_way == 0;
+            sp_sweep_pause();
+        }
+        news = own_turn;
+    }
+    warn_of_changes(l);
+    return l->task->error.status == SPINPASS_OK && save(l, l->task->result.folder, finished);
+}

@@ -1,0 +1,33 @@
+// Rank 0 of a sweep, which hands out the orders and keeps the folder up to date. It obeys orders too, and answers the
+// other ranks between its own iterations.
+#pragma once
+
+#include "sweep/plan.h"
+#include "sweep/team.h"
+#include "sweep/worker.h"
+
+typedef struct {
+    sp_task *task;
+    sp_team *team;
+    sp_worker *worker;
+    sp_plan plan;
+    uint64_t fingerprint;
+    struct {
+        bool busy;
+        int last; // the point of its last order
+    } * ranks;
+    int under_way;
+    bool unsaved;
+    double next_save_s;
+} sp_leader;
+
+// Claims the folder, and takes up an earlier sweep or clears it away. sp_leader_close must follow, even after a
+// failure.
+bool sp_leader_open(sp_leader *leader);
+void sp_leader_close(sp_leader *leader);
+
+// Until all is done, or the task is interrupted.
+bool sp_leader_lead(sp_leader *leader);
+
+// For a rank that waits: spinning would take a core from one that works.
+void sp_sweep_pause(void);

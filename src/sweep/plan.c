@@ -1,0 +1,259 @@
+#include "sweep/plan.h"
+
+#include <stdlib.h>
+
+// An anchor's run is the dearest, but lets ranks work apart, and finds a branch that the last one's path would miss.
+enum { POINTS_AN_ANCHOR = 8 };
+
+static int sides(const sp_plan *plan) {
+    return 2 * plan->axes->count;
+}
+
+// NULL if the grid ends there, or that point is being written.
+static const sp_sweep_point *beside(const sp_plan *plan, int point, int side) {
+    const int other = sp_axes_neighbour(plan->axes, point, side);
+    return other >= 0 && !plan->points[other].written ? &plan->points[other] : NULL;
+}
+
+static bool has_status(const sp_sweep_point *point, sp_point_status status) {
+    return point && point->status == status;
+}
+
+// They are spread evenly, whatever the number of ranks.
+static bool is_anchor(const sp_plan *plan, int point) {
+    const int count = plan->axes->points, anchors = count < POINTS_AN_ANCHOR ? 1 : count / POINTS_AN_ANCHOR;
+    return !plan->axes->continues || point * anchors % count < anchors;
+}
+
+static double length_of(const double terms[SP_TERMS], const double *less) {
+    double length = 0;
+    for (int term = 0; term < SP_TERMS; term++)
+        length = hypot(length, terms[term] - (less ? less[term] : 0));
+    return length;
+}
+
+static double step_of(const sp_plan *plan, int point, int side) {
+    const sp_axis *axis = &plan->axes->axes[side / 2];
+    return fabs(sp_axis_value(axis, sp_axes_neighbour(plan->axes, point, side)) - sp_axis_value(axis, point));
+}
+
+// How fast the barrier's terms change towards a side; NAN unless both points have a barrier.
+static double pace(const sp_plan *plan, int point, int side) {
+    const sp_sweep_point *own = &plan->points[point], *other = beside(plan, point, side);
+    return own->status == SP_FOUND && has_status(other, SP_FOUND)
+               ? length_of(other->terms, own->terms) / step_of(plan, point, side)
+               : NAN;
+}
+
+// A mechanism shows in how the barrier divides into terms, which symmetric copies share. Along one they change
+// smoothly.
+static bool jumps(const sp_plan *plan, int point, int side) {
+    const int other = sp_axes_neighbour(plan->axes, point, side);
+    const double own = pace(plan, point, side), around = fmax(pace(plan, point, side ^ 1), pace(plan, other, side));
+    const double size = fmax(length_of(plan->points[point].terms, NULL), length_of(plan->points[other].terms, NULL));
+    return own > 4 * around && own * step_of(plan, point, side) > 0.05 * size;
+}
+
+static bool has_bit(uint64_t bits, int side) {
+    return bits >> side & 1;
+}
+
+bool sp_plan_mechanism_changes(const sp_plan *plan, int point, int axis) {
+    const int up = 2 * axis + 1;
+    const sp_sweep_point *own = &plan->points[point], *next = beside(plan, point, up);
+    return own->status == SP_FOUND && has_status(next, SP_FOUND) &&
+           (jumps(plan, point, up) || (has_bit(own->record.higher, up) && has_bit(next->record.higher, up ^ 1)));
+}
+
+// Lagrange's weights, for the polynomial through the sources.
+static void weigh(const sp_axis *axis, sp_order *order) {
+    for (int k = 0; k < order->source_count; k++) {
+        order->weights[k] = 1;
+        for (int j = 0; j < order->source_count; j++)
+            if (j != k)
+                order->weights[k] *= (sp_axis_value(axis, order->point) - sp_axis_value(axis, order->sources[j])) /
+                                     (sp_axis_value(axis, order->sources[k]) - sp_axis_value(axis, order->sources[j]));
+    }
+}
+
+// Paths can be extrapolated image by image if one came from the other, and kept its form.
+static bool follows_on(const sp_plan *plan, int point, int side) {
+    const sp_sweep_point *own = &plan->points[point], *other = beside(plan, point, side);
+    return has_status(other, SP_FOUND) && own->record.source == other - plan->points && own->images == other->images &&
+           own->saddle_image == other->saddle_image && !jumps(plan, point, side);
+}
+
+static sp_order order_from(const sp_plan *plan, sp_order_kind kind, int point, int side) {
+    sp_order order = {kind, point, .status = plan->points[point].status, .barrier = plan->points[point].forward};
+    for (int at = point; side != SP_OWN_GUESS_SIDE && order.source_count < SP_MOST_SOURCES;) {
+        if (at != point &&
+            !(kind == SP_LOCATE ? has_status(beside(plan, at, side), SP_FOUND) : follows_on(plan, at, side)))
+            break;
+        at = sp_axes_neighbour(plan->axes, at, side);
+        order.source_barriers[order.source_count] = fmin(plan->points[at].forward, plan->points[at].backward);
+        order.sources[order.source_count++] = at;
+    }
+    for (; order.source_count > 0; order.source_count--) { // a long stride after short ones would magnify their noise
+        weigh(&plan->axes->axes[side / 2], &order);
+        if (fabs(order.weights[0]) < 4 || kind == SP_LOCATE)
+            break;
+    }
+    return order;
+}
+
+// The side from which a waiting point can start now; -1 if there is none.
+static int ready_side(const sp_plan *plan, int point) {
+    bool beside_an_answer = false, beside_work = false;
+    for (int side = 0; side < sides(plan) && !is_anchor(plan, point); side++) {
+        const sp_sweep_point *other = beside(plan, point, side);
+        if (has_status(other, SP_FOUND))
+            return side;
+        beside_an_answer = beside_an_answer || (other && other->status != SP_PENDING);
+        beside_work = beside_work || (!other && sp_axes_neighbour(plan->axes, point, side) >= 0);
+    }
+    return is_anchor(plan, point) || (beside_an_answer && !beside_work) ? SP_OWN_GUESS_SIDE : -1;
+}
+
+static bool is_waiting(const sp_plan *plan, int point) {
+    return point >= 0 && point < plan->axes->points && plan->points[point].status == SP_PENDING &&
+           !plan->points[point].written;
+}
+
+// A rank goes on along its line if it can. Otherwise anchors come first, since they open up the most.
+static bool next_run(const sp_plan *plan, int last, sp_order *order) {
+    int point = -1;
+    for (int step = 1; step >= -1 && point < 0 && last >= 0; step -= 2)
+        if (is_waiting(plan, last + step) && ready_side(plan, last + step) >= 0)
+            point = last + step;
+    for (int pass = 0; pass < 2; pass++)
+        for (int k = 0; k < plan->axes->points && point < 0; k++)
+            if (is_waiting(plan, k) && (pass == 0 ? is_anchor(plan, k) : ready_side(plan, k) >= 0))
+                point = k;
+    if (point >= 0)
+        *order = order_from(plan, SP_RUN, point, ready_side(plan, point));
+    return point >= 0;
+}
+
+// With more ranks than ends to work at, one starts in the middle of the longest wait, from the nearest barrier before
+// it.
+static bool next_leap(const sp_plan *plan, sp_order *order) {
+    int longest = 3;
+    for (int k = 0, source = -1, waiting = 0; k < plan->axes->points; k++) {
+        source = plan->points[k].status == SP_FOUND && !plan->points[k].written ? k : source;
+        waiting = is_waiting(plan, k) ? waiting + 1 : 0;
+        if (waiting > longest && source >= 0) {
+            longest = waiting;
+            *order = (sp_order){SP_RUN, k - waiting / 2, {source}, 1, .weights = {1}};
+        }
+    }
+    return longest > 3;
+}
+
+// Where two stretches of the first axis meet, one is tried from the other; if that disagrees, the other way too.
+static bool wants_retry(const sp_plan *plan, int point, int side) {
+    const sp_sweep_point *own = &plan->points[point], *other = beside(plan, point, side);
+    if (!has_status(other, SP_FOUND) || has_bit(own->record.tried, side))
+        return false;
+    const bool other_tried = has_bit(other->record.tried, side ^ 1);
+    return own->status != SP_FOUND || jumps(plan, point, side) || has_bit(other->record.higher, side ^ 1) ||
+           (side == 0 && !other_tried);
+}
+
+static bool next_retry(const sp_plan *plan, sp_order *order) {
+    for (int k = 0; k < plan->axes->points && plan->axes->continues; k++) {
+        const sp_sweep_point *point = &plan->points[k];
+        if (point->status == SP_PENDING || point->written || point->readers > 0)
+            continue;
+        int side = 0;
+        while (side < sides(plan) && !wants_retry(plan, k, side))
+            side++;
+        if (side < sides(plan) || (point->status < SP_VANISHED && !has_bit(point->record.tried, SP_OWN_GUESS_SIDE))) {
+            *order = order_from(plan, SP_RETRY, k, side < sides(plan) ? side : SP_OWN_GUESS_SIDE);
+            return true;
+        }
+    }
+    return false;
+}
+
+// These wait until no path can change any more.
+static bool next_sequel(const sp_plan *plan, sp_order *order) {
+    for (int k = 0; k < plan->axes->points; k++)
+        if (plan->points[k].written)
+            return false;
+    for (int k = 0; k < plan->axes->points; k++) {
+        const sp_sweep_point *point = &plan->points[k], *next = beside(plan, k, 1);
+        const bool ends = point->status == SP_FOUND && has_status(next, SP_VANISHED),
+                   begins = point->status == SP_VANISHED && has_status(next, SP_FOUND);
+        if ((ends || begins) && plan->axes->continues && !point->locating && isnan(point->record.vanishing.value)) {
+            *order = order_from(plan, SP_LOCATE, ends ? k + 1 : k, ends ? 0 : 1);
+            return true;
+        }
+        if (plan->rates && point->status == SP_FOUND && !point->rate && !point->failure && !point->rating) {
+            *order = (sp_order){.kind = SP_RATE, .point = k};
+            return true;
+        }
+    }
+    return false;
+}
+
+static sp_sweep_point *lower_of(const sp_plan *plan, const sp_order *order) {
+    return &plan->points[order->point < order->sources[0] ? order->point : order->sources[0]];
+}
+
+static void mark(sp_plan *plan, const sp_order *order, bool under_way) {
+    for (int k = 0; k < order->source_count; k++)
+        plan->points[order->sources[k]].readers += under_way ? 1 : -1;
+    if (order->kind == SP_LOCATE)
+        lower_of(plan, order)->locating = under_way;
+    else if (order->kind == SP_RATE)
+        plan->points[order->point].rating = under_way;
+    else
+        plan->points[order->point].written = under_way;
+}
+
+bool sp_plan_next(sp_plan *plan, int last, sp_order *order) {
+    const bool found =
+        next_run(plan, last, order) || next_leap(plan, order) || next_retry(plan, order) || next_sequel(plan, order);
+    if (found)
+        mark(plan, order, true);
+    return found;
+}
+
+// What the neighbours learnt from a point's earlier result no longer holds.
+static void forget(sp_plan *plan, int point) {
+    sp_point_record *own = &plan->points[point].record;
+    own->tried &= UINT64_C(1) << SP_OWN_GUESS_SIDE;
+    own->higher = 0;
+    own->vanishing.value = NAN;
+    for (int side = 0; side < sides(plan); side++) {
+        const int other = sp_axes_neighbour(plan->axes, point, side);
+        sp_point_record *record = other >= 0 ? &plan->points[other].record : &(sp_point_record){0};
+        record->tried &= ~(UINT64_C(1) << (side ^ 1));
+        record->higher &= ~(UINT64_C(1) << (side ^ 1));
+        record->source = record->source == point ? SP_NO_SOURCE : record->source;
+        record->vanishing.value = side == 0 ? NAN : record->vanishing.value;
+    }
+}
+
+void sp_plan_note(sp_plan *plan, const sp_reply *reply) {
+    const sp_order *order = &reply->order;
+    sp_point_record *record = &plan->points[order->point].record;
+    mark(plan, order, false);
+    record->evaluations += reply->evaluations;
+    if (reply->interrupted || order->kind == SP_RATE)
+        return;
+    if (order->kind == SP_LOCATE) {
+        lower_of(plan, order)->record.vanishing = reply->vanishing;
+        return;
+    }
+    if (order->kind == SP_RUN || reply->replaced) {
+        forget(plan, order->point);
+        record->source = order->source_count > 0 ? order->sources[0] : SP_OWN_GUESS;
+    }
+    record->tried |= (uint64_t)(order->source_count == 0) << SP_OWN_GUESS_SIDE;
+    for (int side = 0; side < sides(plan) && order->source_count > 0; side++)
+        if (sp_axes_neighbour(plan->axes, order->point, side) == order->sources[0]) {
+            record->tried |= UINT64_C(1) << side;
+            record->higher |= (uint64_t)reply->differs << side;
+        }
+}

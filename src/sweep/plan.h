@@ -1,0 +1,45 @@
+// What a sweep knows of its points, and what it should do next.
+//
+// Some points, the anchors, start from the config's own guess, and the rest from a neighbour's path. Where two
+// neighbours may lie on different branches, each is tried from the other, and the lower barrier stays.
+#pragma once
+
+#include "sweep/axes.h"
+#include "sweep/order.h"
+
+enum { SP_OWN_GUESS = -1, SP_NO_SOURCE = -2, SP_OWN_GUESS_SIDE = 2 * SP_MOST_AXES };
+
+// What the point's own folder does not tell. Checkpoints hold these as they are.
+typedef struct {
+    int64_t source;         // the point whose path its result started from, or one of the two above
+    uint64_t tried, higher; // a bit for each side: it was tried from there; that gave a higher barrier
+    int64_t evaluations;    // of all its orders
+    sp_vanishing vanishing; // between it and the next point on the first axis
+} sp_point_record;
+
+typedef struct {
+    sp_point_record record;
+    sp_point_status status;
+    json_t *result, *rate;                     // NULL until there is one
+    char *failure;                             // of its run or its rate
+    double forward, backward, terms[SP_TERMS]; // joules; the terms are those of the forward barrier
+    int saddle_image, images;
+    bool written; // by an order under way
+    int readers;
+    bool locating, rating;
+} sp_sweep_point;
+
+typedef struct {
+    const sp_axes *axes;
+    bool rates;
+    sp_sweep_point *points;
+} sp_plan;
+
+// The next order for a rank whose last was at the point `last`, or -1. False if there is none until another has ended.
+bool sp_plan_next(sp_plan *plan, int last, sp_order *order);
+
+// The caller has already read the point's new result, if it has one.
+void sp_plan_note(sp_plan *plan, const sp_reply *reply);
+
+// Whether a point and the next on an axis have barriers of different mechanisms.
+bool sp_plan_mechanism_changes(const sp_plan *plan, int point, int axis);

@@ -1,0 +1,22 @@
+// The ranks of a sweep. MPI lies in the module libspinpass_mpi.so, which is loaded only under a launcher.
+#pragma once
+
+#include "base/error.h"
+
+typedef struct sp_team sp_team;
+
+struct sp_team {
+    int rank, size;
+    int local_rank, local_size; // on this machine
+    // These return false if MPI failed. Receiving does not wait: `from` is -1 if no message has come.
+    bool (*send)(sp_team *team, int to, const void *data, size_t size, sp_error *error);
+    bool (*receive)(sp_team *team, int *from, void *data, size_t size, sp_error *error);
+    bool (*leave)(sp_team *team, sp_error *error); // waits for all the others
+    void *own;                                     // the module's
+};
+
+// Without a launcher, the team is this process alone, and has no functions.
+bool sp_team_join(sp_team *team, sp_error *error);
+
+typedef bool sp_team_joiner(sp_team *team, sp_error *error);
+__attribute__((visibility("default"))) sp_team_joiner sp_mpi_join; // in the module

@@ -1,0 +1,119 @@
+#include "sweep/worker.h"
+
+#include "io/report.h"
+#include "sweep/power_law.h"
+
+#include <limits.h>
+#include <string.h>
+
+enum { HALVINGS = 10 };
+
+typedef struct {
+    sp_worker *worker;
+    sp_reply reply;
+    sp_start start;
+    sp_ovf held;
+    char config[PATH_MAX], folder[PATH_MAX], sources[SP_MOST_SOURCES][PATH_MAX];
+    // Of the last run.
+    sp_point_status status;
+    double forward, backward;
+} errand;
+
+sp_point_status sp_status_of(const json_t *result) {
+    const char *status = json_string_value(json_object_get(result, "status"));
+    if (!status || strcmp(status, "interrupted") == 0)
+        return SP_PENDING;
+    return strcmp(status, "converged") == 0    ? SP_FOUND
+           : strcmp(status, "no_barrier") == 0 ? SP_VANISHED
+                                               : SP_UNCONVERGED;
+}
+
+static void call(errand *e, spinpass_job *job, spinpass_status (*command)(spinpass_job *, const char *),
+                 const char *operand) {
+    const spinpass_status status = command(job, operand);
+    const json_t *report = job->result.report, *counts = sp_json_find(report, "cost.field_evaluations");
+    e->status = report ? sp_status_of(report) : SP_FAILED;
+    e->forward = sp_json_figure(report, "barrier.forward_J");
+    e->backward = sp_json_figure(report, "barrier.backward_J");
+    e->reply.interrupted = status == SPINPASS_INTERRUPTED;
+    e->reply.evaluations += json_integer_value(counts);
+    for (const char *const *stage = (const char *[]){"ends", "band", "saddle", "check", NULL}; *stage; stage++)
+        e->reply.evaluations += json_integer_value(json_object_get(counts, *stage));
+    if (!report && !e->reply.interrupted)
+        snprintf(e->reply.failure, sizeof e->reply.failure, "%.511s", job->error.message);
+    sp_result_clear(&job->result);
+}
+
+static void run_at(errand *e, double first_value, spinpass_status (*command)(spinpass_job *, const char *)) {
+    sp_assignments assignments;
+    sp_axes_assign(e->worker->axes, e->reply.order.point, first_value, &assignments);
+    spinpass_job job = e->worker->job;
+    job.overrides = assignments.list;
+    job.override_count = assignments.count;
+    job.output = e->folder;
+    job.force = true;
+    job.resume = job.resume && e->reply.order.kind == SP_RUN;
+    job.start = &e->start;
+    call(e, &job, command, e->config);
+}
+
+// The trial writes nothing, so a worse result costs the point nothing.
+static void retry(errand *e, double value) {
+    const sp_order *order = &e->reply.order;
+    run_at(e, value, sp_trial_run);
+    const bool both_found = e->status == SP_FOUND && order->status == SP_FOUND;
+    e->reply.differs = both_found ? e->forward > order->barrier * (1 + SP_SAME_BARRIER) : e->status < order->status;
+    e->reply.replaced = both_found ? e->forward < order->barrier * (1 - SP_SAME_BARRIER) : e->status > order->status;
+    if (e->reply.replaced)
+        run_at(e, value, spinpass_run);
+}
+
+// Halves the interval, and then follows the last three barriers down to 0.
+static void locate(errand *e, double beyond) {
+    const sp_order *order = &e->reply.order;
+    double values[3] = {NAN, NAN, NAN}, barriers[3] = {NAN, NAN, NAN}; // the nearest first
+    for (int k = 0; k < order->source_count; k++) {
+        values[k] = sp_axis_value(e->worker->axes->axes, order->sources[k]);
+        barriers[k] = order->source_barriers[k];
+    }
+    e->start.count = 1;
+    for (int halving = 0; halving < HALVINGS && !e->worker->axes->axes->whole; halving++) {
+        const double middle = (values[0] + beyond) / 2;
+        run_at(e, middle, sp_trial_run);
+        if (e->status == SP_VANISHED) {
+            beyond = middle;
+        } else if (e->status == SP_FOUND) {
+            memmove(values + 1, values, 2 * sizeof *values);
+            memmove(barriers + 1, barriers, 2 * sizeof *barriers);
+            values[0] = middle;
+            barriers[0] = fmin(e->forward, e->backward);
+        } else {
+            break;
+        }
+    }
+    // The solver cannot tell the very last of a barrier from none, so the zero may lie a little beyond.
+    const double zero = sp_power_law_zero(values, barriers), part = (zero - values[0]) / (beyond - values[0]);
+    e->reply.vanishing = (sp_vanishing){part > 0 && part < 2 ? zero : (values[0] + beyond) / 2, {values[0], beyond}};
+}
+
+sp_reply sp_worker_obey(sp_worker *worker, const sp_order *order) {
+    errand e = {worker, {.order = *order}, .start = {.count = order->source_count, .held = &e.held}};
+    snprintf(e.config, sizeof e.config, "%s/config.cfg", worker->folder);
+    snprintf(e.folder, sizeof e.folder, "%s/" SP_POINT_FOLDER, worker->folder, order->point);
+    for (int k = 0; k < order->source_count; k++) {
+        snprintf(e.sources[k], sizeof e.sources[k], "%s/" SP_POINT_FOLDER, worker->folder, order->sources[k]);
+        e.start.folders[k] = e.sources[k];
+        e.start.weights[k] = order->weights[k];
+    }
+    const double value = sp_axis_value(worker->axes->axes, order->point);
+    if (order->kind == SP_RUN)
+        run_at(&e, value, spinpass_run);
+    else if (order->kind == SP_RETRY)
+        retry(&e, value);
+    else if (order->kind == SP_LOCATE)
+        locate(&e, value);
+    else
+        call(&e, &(spinpass_job[]){worker->job}[0], spinpass_rate, e.folder);
+    sp_ovf_free(&e.held);
+    return e.reply;
+}
