@@ -90,13 +90,16 @@ static double draw_radius(sp_disturbances *d, const sp_grid *grid) {
     return grid->cell_size[longest] * draw_between(d, 0.5, grid->cells[longest] / 2.0);
 }
 
-// Roughly along or against the spin of a random site, which is mostly one of the background. Such a field shrinks or
-// swells a texture, or reverses a droplet.
+// Roughly along or against the mean magnetisation. Such a field shrinks or swells a skyrmion, reverses a vortex's core,
+// or starts a droplet.
 static sp_vector draw_field(sp_disturbances *d, const sp_problem *problem) {
-    const int64_t sites = problem->hamiltonian.sites, site = (int64_t)gsl_rng_uniform_int(&d->generator, sites);
-    sp_vector noise;
+    const int64_t sites = problem->hamiltonian.sites;
+    sp_vector sum = {{0}}, noise;
+    for (int64_t site = 0; site < sites; site++)
+        sum = sp_vector_mix(1, sum, sp_problem_sublattice(problem, site), sp_vector_load(d->m, sites, site));
     gsl_ran_dir_3d(&d->generator, &noise.c[0], &noise.c[1], &noise.c[2]);
-    return sp_vector_mix(gsl_rng_uniform_int(&d->generator, 2) ? 1 : -1, sp_vector_load(d->m, sites, site), 0.3, noise);
+    const double sign = gsl_rng_uniform_int(&d->generator, 2) ? 1 : -1;
+    return sp_vector_mix(sign / (sp_vector_length(sum) + 1e-300), sum, 0.3, noise);
 }
 
 // The pull of a field on a Gaussian patch. In an antiferromagnet the field is staggered.
