@@ -73,6 +73,8 @@ static bool sweep(sp_task *task) {
                        sp_task_name_folder(task);
     uselocale(task->c_locale); // the keys' defaults went through libconfig
     sp_worker worker = {&axes, task->result.folder, job_for_runs(job, &team, axes.points)};
+    sp_mode_memory modes = {0};
+    worker.job.solver.mode_memory = &modes;
     bool all_idle = true;
     const bool done =
         team.rank > 0 ? follow(task, &team, &worker, ready) : ready && lead(task, &team, &worker, &all_idle);
@@ -81,6 +83,7 @@ static bool sweep(sp_task *task) {
         team.send(&team, rank, &(sp_order){.kind = SP_STOP}, sizeof(sp_order), &link);
     if (team.size > 1 && (team.rank > 0 ? done : all_idle) && (link.status != SPINPASS_OK || !team.leave(&team, &link)))
         sp_task_tell(task, SPINPASS_WARNING, "%s", link.message);
+    sp_mode_memory_clear(&modes);
     sp_axes_free(&axes);
     return done && team.rank == 0;
 }

@@ -92,7 +92,6 @@ void sp_guess_adopt(sp_guess *guess, sp_problem *problem) {
         via[problem->via_count].m = guess->images[1 + problem->via_count];
     replace_end(&problem->initial, guess->images[0]);
     replace_end(&problem->final, guess->images[guess->count - 1]);
-    problem->path.continued = true;
     guess->count = 0;
 }
 

@@ -256,7 +256,7 @@ void sp_search_attempt(sp_solver *solver, sp_search *search, int first) {
     if (sp_solver_running(solver)) {
         if (level || (flat && resolved))
             join_without_saddle(&a);
-        else if (joining == SP_JOINED)
+        else if (joining == SP_JOINED || joining == SP_KEPT)
             search->failures = search->pushes = search->bypasses = search->band.open_gaps = 0;
         else if (joining == SP_BYPASSED)
             search->bypasses++;
@@ -265,7 +265,7 @@ void sp_search_attempt(sp_solver *solver, sp_search *search, int first) {
         for (int k = 0; k < chain->count; k++)
             if (chain->images[k].role == SP_CLIMBING)
                 chain->images[k].role = SP_FREE;
-        search->band.spacings = 0;
+        search->band.spacings = joining == SP_KEPT;
         if (++search->attempts == MAX_ATTEMPTS && !search->finished)
             sp_search_end(search, SP_NOT_CONVERGED, SP_REASON_ITERATIONS,
                           "The path has too many minima: %d saddles did not join them all.", MAX_ATTEMPTS);

@@ -46,7 +46,7 @@ sp_band sp_band_open(sp_solver *solver, const sp_point ends[2]) {
     if (solver->device->failure[0])
         return band;
     sp_chain_survey(solver, chain);
-    sp_chain_space(solver, chain, (sp_spacing){band.images, 0, settings->adaptive, 0});
+    sp_chain_space(solver, chain, (sp_spacing){band.images, 0, settings->adaptive, settings->continued});
     sp_chain_survey(solver, chain);
     band.spacings = 1;
     return band;

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+static const double FORETOLD = 0.1; // radians, for any spin
+
 // One side of the saddle.
 typedef struct {
     int direction; // along the chain
@@ -107,6 +109,23 @@ static sp_joining edit_chain(sp_solver *solver, sp_chain *chain, int top, bool o
     return SP_JOINED;
 }
 
+// The path of a similar problem was confirmed by its descents. If this saddle lies where that path said, and the band
+// still falls all the way from it, the descents would only retrace the band.
+static bool is_as_foretold(sp_solver *solver, const sp_chain *chain, int top, const sp_saddle *saddle,
+                           const side sides[2], double barrier) {
+    const sp_problem *problem = solver->problem;
+    const int last = chain->count - 1;
+    if (!problem->path.continued || last != problem->via_count + 1 || sides[0].bound > 0 || sides[1].bound < last ||
+        chain->images[0].spectrum.count == 0 || chain->images[last].spectrum.count == 0)
+        return false;
+    sp_block guess = sp_block_allocate(solver, SP_DOUBLE, 1);
+    solver->device->upload(solver->device, guess.memory, problem->via[top - 1].m);
+    const double miss = sp_gap_between(solver, saddle->point.m, guess.memory, NULL).max_angle;
+    sp_block_release(solver, &guess);
+    return miss < FORETOLD && band_falls_steadily(chain, top, &sides[0], barrier) &&
+           band_falls_steadily(chain, top, &sides[1], barrier);
+}
+
 sp_joining sp_join(sp_solver *solver, sp_chain *chain, int first, int last, const sp_saddle *saddle, double barrier,
                    bool may_bypass) {
     sp_gap gap;
@@ -115,6 +134,11 @@ sp_joining sp_join(sp_solver *solver, sp_chain *chain, int first, int last, cons
     const double room = fmin(sp_gap_between(solver, saddle->point.m, chain->images[first].point.m, NULL).length,
                              sp_gap_between(solver, saddle->point.m, chain->images[last].point.m, NULL).length);
     side sides[2] = {{.direction = -1, .bound = first}, {.direction = 1, .bound = last}};
+    if (is_as_foretold(solver, chain, top, saddle, sides, barrier)) {
+        sp_chain_fix(solver, chain, top, SP_SADDLE, &saddle->point, &saddle->spectrum);
+        chain->images[first].joined = true;
+        return SP_KEPT;
+    }
     solver->stage = SP_COST_CHECK;
     sp_joining joining = SP_NOT_JOINED;
     if (sp_descend(solver, chain, saddle, sides[0].direction, room, barrier, &sides[0].descent) &&

@@ -5,6 +5,7 @@
 
 typedef enum {
     SP_JOINED,     // minima that it falls to were added if they were new, and whatever it cuts short was dropped
+    SP_KEPT,       // the same, but the band was already its path
     SP_BYPASSED,   // it does not lead from one side to the other, but its falls showed a lower way for the band
     SP_NOT_JOINED, // the chain is unchanged
 } sp_joining;

@@ -30,12 +30,27 @@ typedef struct {
     double time_s; // NAN but in a dynamics
 } sp_progress;
 
+enum { SP_REMEMBERED_POINTS = 5 };
+
+// The modes of the last few minima and saddles, which outlast a solver. It starts as zeros.
+typedef struct {
+    struct {
+        double *fields; // on the host: the state, and then its modes
+        int count;
+    } points[SP_REMEMBERED_POINTS];
+    int64_t sites;
+    int next;
+} sp_mode_memory;
+
+void sp_mode_memory_clear(sp_mode_memory *memory);
+
 typedef struct {
     sp_backend_choice backend;
-    bool double_only; // --precision double
-    int threads;      // 0: as many as OpenMP offers
-    int gpu;          // which of the machine's to take, counting round
-    int batch;        // `auto` reckons with so many times the sites; may be 0
+    bool double_only;            // --precision double
+    int threads;                 // 0: as many as OpenMP offers
+    int gpu;                     // which of the machine's to take, counting round
+    int batch;                   // `auto` reckons with so many times the sites; may be 0
+    sp_mode_memory *mode_memory; // may be NULL
     // Called every iteration, and may be NULL. Returning false interrupts the solver, which keeps what it has.
     bool (*on_progress)(const sp_progress *progress, void *context);
     void *context;

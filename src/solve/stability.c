@@ -1,6 +1,6 @@
 #include "solve/stability.h"
 
-#include "solve/modes.h"
+#include "solve/mode_memory.h"
 #include "solve/saddle.h"
 
 #include <math.h>
@@ -70,11 +70,12 @@ static bool analyse(sp_solver *solver, analysis *a, const void *m, const void *p
     *modes = sp_modes_open(solver, count, 1);
     for (int k = 0; k < known.count; k++)
         sp_field_copy(solver, sp_modes_vector(modes, k), SP_DOUBLE, sp_modes_vector(&known, k), SP_DOUBLE);
-    if (path && known.count == 0)
-        sp_field_copy(solver, sp_modes_vector(modes, known.count++), SP_DOUBLE, path, SP_DOUBLE);
     sp_modes_close(solver, &known);
     sp_modes_move_to(solver, modes, m);
-    sp_modes_guess(solver, modes, known.count);
+    int guessed = known.count > 0 ? known.count : sp_modes_recall(solver, modes);
+    if (path && guessed == 0)
+        sp_field_copy(solver, sp_modes_vector(modes, guessed++), SP_DOUBLE, path, SP_DOUBLE);
+    sp_modes_guess(solver, modes, guessed);
     // Even a mode spread over the whole sample is flat below this.
     const double negligible = fmax(SP_FLAT * barrier / (double)solver->scales.free_sites, 1e-6 * solver->scales.local);
     const bool converged = sp_modes_solve(solver, modes, accuracy, negligible, 1000);
@@ -144,6 +145,8 @@ sp_verdict sp_stability_check(sp_solver *solver, const sp_point *point, void *mo
             break;
     }
     *spectrum = a.spectrum;
+    if (verdict == SP_STABLE)
+        sp_modes_remember(solver, &a.modes);
     // A flat mode's eigenvector is an arbitrary mixture with the zero modes; the guess then tells the way better.
     const int path = spectrum->path_mode;
     if (mode && verdict == SP_STABLE && spectrum->changes[path] < -SP_FLAT * barrier) {
