@@ -240,6 +240,25 @@ TEST_BACK_ENDS(a_trajectory_is_the_first_guess_of_a_path) {
                 0);
 }
 
+Test(cpu, what_cannot_have_been_meant_is_told) {
+    static const char *const cases[][2] = {
+        {"--set dynamics.time_step=4e-12", "shorten it"},
+        {"--set 'dynamics.pulses={field=(0,0,1); start=2}'", "starts after the dynamics has ended"},
+        {"--set dynamics.current_scale=2", "has no `current`"},
+        {"--set dynamics.temperature=1 --set material.alpha=0", "no thermal field"},
+        {"--set 'dynamics.field=(-1,0,0)'", "never moved"},
+    };
+    workspace_write("case.cfg",
+                    FREE_SPIN "dynamics = { duration = 1e-10; field = (0, 0, 1); rows = 1; snapshots = 0; };");
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        setenv("ON", cases[i][0], 1);
+        assert_exit("eval spinpass dynamics case.cfg --force \"$ON\"", 0);
+        expect_text("stderr", cases[i][1]);
+    }
+    assert_exit("spinpass dynamics case.cfg --force --set dynamics.time_step=2e-11", 3);
+    expect_text("stderr", "too long to be stable");
+}
+
 Test(cpu, bad_input_names_the_cause_and_creates_nothing) {
     static const char *const cases[][2] = {
         {"spin.cfg --set material.alpha=1", "dynamics is missing"},

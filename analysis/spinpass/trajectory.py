@@ -137,8 +137,8 @@ class Dynamics(Result):
 
     @cached_property
     def has_passage(self) -> bool:
-        """Whether the config asks for one. The JSON of an unfinished run does not tell."""
-        return "\n    passage = {" in self._file("config.cfg").read_text(encoding="utf-8", errors="replace")
+        """Whether the config asks for one."""
+        return bool(self["has_passage"])
 
     @property
     def passages(self) -> Record:

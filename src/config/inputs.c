@@ -26,8 +26,8 @@ static bool read_files(sp_setting *setting, const char *path, sp_error *error) {
     int count = setting->input_kind != SP_ONE_FILE ? count_images(path, setting->input_kind, error) : 1;
     if (count == 0)
         return sp_fail(error, SPINPASS_BAD_INPUT,
-                       "%s has no images/image_000.ovf; name the result folder of a run, or that of a dynamics or of "
-                       "one of its cases",
+                       "%s has no images/image_000.ovf, and no snapshots; name the result folder of a run or of a "
+                       "dynamics, or for one of several cases its folder in cases/",
                        path);
     setting->inputs = sp_allocate(count, sizeof *setting->inputs, error);
     if (!setting->inputs)

@@ -92,7 +92,7 @@ static const sp_section spin_orbit = {"Spin-orbit torque", NULL, OPTIONS(
     {"damping_like", SP_OPTION_REAL, .required = true, .range = &spin_part,
      .help = "the spin Hall angle; a positive one turns m towards p"},
     {"field_like", SP_OPTION_REAL, .fallback = "0", .range = &spin_part, .help = "the same for a field along p"},
-    {"p", SP_OPTION_DIRECTION, .vector = true, .help = "the spins' direction; without it, that of z x J"},
+    {"p", SP_OPTION_DIRECTION, .vector = true, .help = "the spins' direction; without it, that of z x J. With it, only the size of J counts"},
     CONTACT)};
 
 const sp_section sp_current_section = {"Current", NULL, OPTIONS(

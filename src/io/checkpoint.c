@@ -94,7 +94,8 @@ bool sp_checkpoint_open(sp_checkpoint *checkpoint, const char *path, uint64_t fi
                        header->version);
     return header->fingerprint == fingerprint ||
            sp_fail(error, SPINPASS_BAD_INPUT,
-                   "the problem has changed since %s was written, and only path.max_iterations may; resume with the "
+                   "the problem has changed since %s was written, and only a run's path.max_iterations may; resume "
+                   "with the "
                    "same config, files and --set, or start again with --force in place of --resume",
                    path);
 }

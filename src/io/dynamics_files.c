@@ -110,7 +110,8 @@ void sp_report_dynamics(json_t *report, const sp_schedule *schedule, const sp_dy
     }
     for (const char *const *key = (const char *[]){"time_s", "m", "passage", NULL}; *key; key++)
         json_object_set(report, *key, json_object_get(json_array_get(cases, 0), *key));
-    json_object_update_new(report, json_pack("{si so}", "repeats", schedule->repeats, "cases", cases));
+    json_object_update_new(report, json_pack("{si sb so}", "repeats", schedule->repeats, "has_passage",
+                                             schedule->has_passage, "cases", cases));
     json_object_set_new(report, "cost",
                         json_pack("{sI sI sf sf sI}", "steps", (json_int_t)result->steps, "rejected_steps",
                                   (json_int_t)result->rejected_steps, "seconds", seconds, "stepping_seconds",

@@ -26,11 +26,13 @@ static bool read_cases(const sp_setting *dynamics, sp_schedule *schedule, sp_err
     double count = 1;
     for (int key = 0; key < KEYS; key++)
         count *= choices(dynamics, key);
-    if (count > MOST_CASES || count * schedule->repeats > MOST_REPLICAS || count * schedule->rows > MOST_ROWS)
+    if (count > MOST_CASES || count * schedule->repeats > MOST_REPLICAS ||
+        count * (schedule->rows + schedule->snapshots) > MOST_ROWS)
         return sp_setting_fail(dynamics, error,
                                "%.0f cases of %d repeats and %d rows are too many; at most %d cases, %.0e replicas and "
                                "%.0e rows in all are followed",
-                               count, schedule->repeats, schedule->rows, MOST_CASES, MOST_REPLICAS, MOST_ROWS);
+                               count, schedule->repeats, schedule->rows + schedule->snapshots, MOST_CASES,
+                               MOST_REPLICAS, MOST_ROWS);
     schedule->cases = sp_allocate((size_t)count, sizeof *schedule->cases, error);
     bool hot = false;
     for (int k = 0; schedule->cases && k < (int)count; k++) {

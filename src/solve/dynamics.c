@@ -8,6 +8,8 @@
 #include <omp.h>
 #include <stdlib.h>
 
+static const double UNSTABLE = 0.02; // radians of error in one fixed step
+
 static int copies_in(const sp_problem *problem) {
     return (int)(problem->hamiltonian.sites / problem->grid.sites);
 }
@@ -20,24 +22,6 @@ double sp_dynamics_bytes(const sp_problem *problem, bool double_only) {
     for (int k = 0; k < schedule->case_count; k++)
         fields += (double)each * sp_mover_field_count(&schedule->cases[k]);
     return fields * (double)(problem->hamiltonian.sites + 64) * (double_only ? 24 : 12);
-}
-
-static void advise(const sp_dynamics *d) {
-    const sp_problem *problem = d->solver->problem;
-    const sp_schedule *schedule = &problem->dynamics;
-    for (const sp_mover *mover = d->stepper.movers; mover < d->stepper.movers + d->stepper.count; mover += d->each) {
-        const double advised = sp_drive_longest_step(d->solver, mover->driven);
-        if (mover->driven->temperature > 0 && schedule->time_step > 2 * advised)
-            sp_warn(d->warnings,
-                    "dynamics.time_step may be too long for true thermal averages; the solver would take %.2g s",
-                    advised);
-        if (schedule->duration > 1e9 * mover->longest_step)
-            sp_warn(d->warnings, "dynamics.duration is in seconds, and takes over %.0e steps",
-                    schedule->duration / mover->longest_step);
-    }
-    if (problem->sublattice && problem->currents[SP_ZHANG_LI].factors)
-        sp_warn(d->warnings, "the Zhang-Li torque takes differences between neighbouring cells, so on an "
-                             "antiferromagnet the unit cell must hold both sublattices");
 }
 
 sp_dynamics *sp_dynamics_open(sp_solver *solver, const sp_problem *single, sp_state_writer *writer, void *context,
@@ -71,7 +55,7 @@ sp_dynamics *sp_dynamics_open(sp_solver *solver, const sp_problem *single, sp_st
     }
     for (int64_t k = 0; k < cases * schedule->repeats; k++)
         d->replicas[k].passage_s = NAN;
-    advise(d);
+    sp_dynamics_advise_before(d);
     return d;
 }
 
@@ -103,8 +87,9 @@ static bool begin(sp_dynamics *d) {
         sp_mover_read(d, mover, 0, false);
     }
     if (!isnan(d->replicas->passage_s))
-        return sp_fail(d->error, SPINPASS_BAD_INPUT,
-                       "`initial` is already below dynamics.passage; reverse its `direction`, or lower its `below`");
+        return sp_fail(
+            d->error, SPINPASS_BAD_INPUT,
+            "dynamics.passage: `initial` is already below the threshold; reverse `direction`, or lower `below`");
     d->stage = SP_RUN_UNDER_WAY;
     return true;
 }
@@ -130,19 +115,23 @@ static void arrive(sp_dynamics *d, double time, bool any_running) {
 
 static void step(sp_dynamics *d, int count, double until) {
     sp_solver *solver = d->solver;
+    const sp_schedule *schedule = &solver->problem->dynamics;
     const double start_s = omp_get_wtime();
     const int64_t earlier = sp_solver_evaluations(solver);
     sp_stepper_advance(&d->stepper, count, until);
     for (int k = 0; k < count; k++) {
         const sp_mover *mover = d->stepper.batch[k];
         const double *m = mover->outcome.m;
-        if (mover->clock.time > mover->began_at &&
-            (solver->problem->dynamics.has_passage || mover->clock.time == until))
+        if (mover->clock.time > mover->began_at && (schedule->has_passage || mover->clock.time == until))
             sp_mover_read(d, mover, mover->began_at, true);
         if (mover->clock.step < 1e-12 * mover->longest_step ||
             (mover->clock.time > mover->began_at && !isfinite(m[0] + m[1] + m[2])))
             snprintf(d->fault, sizeof d->fault,
                      "At %.6g s no step is short enough; a field or a current is too strong.", mover->began_at);
+        if (schedule->time_step > 0 && mover->clock.last_error * schedule->tolerance > UNSTABLE)
+            snprintf(d->fault, sizeof d->fault,
+                     "At %.6g s dynamics.time_step is too long to be stable; shorten it, or leave it out.",
+                     mover->began_at);
     }
     d->progress.evaluations += (double)(sp_solver_evaluations(solver) - earlier) * d->copies;
     d->stepping_s += omp_get_wtime() - start_s;
@@ -199,6 +188,8 @@ bool sp_dynamics_result_of(sp_dynamics *d, sp_dynamics_result *result) {
         result->steps += (int64_t)mover->clock.steps * d->copies;
         result->rejected_steps += (int64_t)mover->clock.rejected * d->copies;
     }
+    if (result->outcome == SP_CONVERGED)
+        sp_dynamics_advise_after(d);
     for (int k = 0; d->stage != SP_RUN_NOT_BEGUN && k < d->solver->problem->dynamics.case_count; k++)
         sp_write_state(d, k, -1);
     return d->error->status == SPINPASS_OK && sp_solver_finish(d->solver, d->error);

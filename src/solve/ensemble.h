@@ -47,6 +47,11 @@ static inline int64_t sp_most_rows(const sp_schedule *schedule) {
     return (int64_t)schedule->case_count * (schedule->rows + schedule->snapshots + 2);
 }
 
+// dynamics_advice.c
+
+void sp_dynamics_advise_before(const sp_dynamics *d);
+void sp_dynamics_advise_after(const sp_dynamics *d);
+
 // readings.c
 
 // Leaves a mover's state in d->host, bit for bit.

@@ -169,6 +169,8 @@ static void judge_step(const sp_schedule *schedule, sp_mover *mover, double unti
     SWAP(void *, mover->m, mover->stages[1]);
     SWAP(void *, mover->rates[0], mover->rates[1]);
     mover->knows_rate = clock->time < until; // a pulse may jump there
+    if (schedule->time_step > 0)
+        clock->last_error = fmax(clock->last_error, error);
     if (schedule->time_step > 0 || mover->span < clock->step / 5)
         return;
     const double growth = fmin(0.9 * pow(error, -0.17) * pow(clock->last_error, 0.04), 5);

@@ -9,7 +9,7 @@ enum { SP_RATES = 6 };
 // What a checkpoint must hold, besides the state.
 typedef struct {
     double time, step; // seconds
-    double last_error; // over the tolerance
+    double last_error; // over the tolerance; with a fixed step, the largest so far
     double steps, rejected;
 } sp_clock;
 

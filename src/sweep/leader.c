@@ -76,12 +76,9 @@ bool sp_leader_open(sp_leader *l) {
     sp_task *task = l->task;
     sp_error *error = &task->error;
     const int count = l->plan.axes->points;
-    l->plan.points = sp_allocate(count, sizeof *l->plan.points, error);
     l->ranks = sp_allocate(l->team->size, sizeof *l->ranks, error);
-    if (!l->plan.points || !l->ranks || !find_fingerprint(l))
+    if (!sp_plan_open(&l->plan, error) || !l->ranks || !find_fingerprint(l))
         return false;
-    for (int k = 0; k < count; k++)
-        l->plan.points[k].record = (sp_point_record){.source = SP_NO_SOURCE, .vanishing = {NAN, {NAN, NAN}}};
     for (int rank = 0; rank < l->team->size; rank++)
         l->ranks[rank].last = -1;
     char checkpoint[PATH_MAX];

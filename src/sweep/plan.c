@@ -19,17 +19,47 @@ static bool has_status(const sp_sweep_point *point, sp_point_status status) {
     return point && point->status == status;
 }
 
-// They are spread evenly, whatever the number of ranks.
+// The first point, the last, and others evenly between, whatever the number of ranks.
 static bool is_anchor(const sp_plan *plan, int point) {
-    const int count = plan->axes->points, anchors = count < POINTS_AN_ANCHOR ? 1 : count / POINTS_AN_ANCHOR;
-    return !plan->axes->continues || point * anchors % count < anchors;
+    const int count = plan->axes->points, gaps = count < 2 * POINTS_AN_ANCHOR ? 1 : count / POINTS_AN_ANCHOR - 1;
+    return !plan->axes->continues || count == 1 || point * gaps % (count - 1) < gaps;
 }
 
-static double length_of(const double terms[SP_TERMS], const double *less) {
-    double length = 0;
+// Each point's parent is its neighbour towards the nearest anchor, so its start does not depend on who is quicker.
+bool sp_plan_open(sp_plan *plan, sp_error *error) {
+    const int count = plan->axes->points;
+    plan->points = sp_allocate(count, sizeof *plan->points, error);
+    int *queue = sp_allocate(count, sizeof *queue, error), tail = 0;
+    for (int k = 0; plan->points && queue && k < count; k++) {
+        plan->points[k] = (sp_sweep_point){{.source = SP_NO_SOURCE, .vanishing = {NAN, {NAN, NAN}}},
+                                           .parent_side = is_anchor(plan, k) ? SP_OWN_GUESS_SIDE : -1};
+        if (is_anchor(plan, k))
+            queue[tail++] = k;
+    }
+    for (int head = 0; head < tail; head++)
+        for (int side = 0; side < sides(plan); side++) {
+            const int child = sp_axes_neighbour(plan->axes, queue[head], side);
+            if (child >= 0 && plan->points[child].parent_side < 0) {
+                plan->points[child].parent_side = side ^ 1;
+                plan->points[child].depth = plan->points[queue[head]].depth + 1;
+                queue[tail++] = child;
+            }
+        }
+    free(queue);
+    return tail > 0;
+}
+
+typedef double measure(const sp_sweep_point *point, const sp_sweep_point *less);
+
+static double barrier_size(const sp_sweep_point *point, const sp_sweep_point *less) {
+    return fabs(point->forward - less->forward);
+}
+
+static double size_of_terms(const sp_sweep_point *point, const sp_sweep_point *less) {
+    double size = 0;
     for (int term = 0; term < SP_TERMS; term++)
-        length = hypot(length, terms[term] - (less ? less[term] : 0));
-    return length;
+        size = hypot(size, point->terms[term] - less->terms[term]);
+    return size;
 }
 
 static double step_of(const sp_plan *plan, int point, int side) {
@@ -37,21 +67,24 @@ static double step_of(const sp_plan *plan, int point, int side) {
     return fabs(sp_axis_value(axis, sp_axes_neighbour(plan->axes, point, side)) - sp_axis_value(axis, point));
 }
 
-// How fast the barrier's terms change towards a side; NAN unless both points have a barrier.
-static double pace(const sp_plan *plan, int point, int side) {
+// How fast a measure changes towards a side; NAN unless both points have a barrier.
+static double pace(const sp_plan *plan, measure *size, int point, int side) {
     const sp_sweep_point *own = &plan->points[point], *other = beside(plan, point, side);
-    return own->status == SP_FOUND && has_status(other, SP_FOUND)
-               ? length_of(other->terms, own->terms) / step_of(plan, point, side)
-               : NAN;
+    return own->status == SP_FOUND && has_status(other, SP_FOUND) ? size(other, own) / step_of(plan, point, side) : NAN;
 }
 
-// A mechanism shows in how the barrier divides into terms, which symmetric copies share. Along one they change
-// smoothly.
-static bool jumps(const sp_plan *plan, int point, int side) {
+static bool jumps_in(const sp_plan *plan, measure *size, int point, int side) {
+    static const sp_sweep_point nothing;
     const int other = sp_axes_neighbour(plan->axes, point, side);
-    const double own = pace(plan, point, side), around = fmax(pace(plan, point, side ^ 1), pace(plan, other, side));
-    const double size = fmax(length_of(plan->points[point].terms, NULL), length_of(plan->points[other].terms, NULL));
-    return own > 4 * around && own * step_of(plan, point, side) > 0.05 * size;
+    const double own = pace(plan, size, point, side),
+                 around = fmax(pace(plan, size, point, side ^ 1), pace(plan, size, other, side));
+    return own > 4 * around && own * step_of(plan, point, side) > 0.05 * fmax(size(&plan->points[point], &nothing),
+                                                                              size(&plan->points[other], &nothing));
+}
+
+// Along one mechanism the barrier changes smoothly, and so does its division into terms, which symmetric copies share.
+static bool jumps(const sp_plan *plan, int point, int side) {
+    return jumps_in(plan, barrier_size, point, side) || jumps_in(plan, size_of_terms, point, side);
 }
 
 static bool has_bit(uint64_t bits, int side) {
@@ -101,52 +134,30 @@ static sp_order order_from(const sp_plan *plan, sp_order_kind kind, int point, i
     return order;
 }
 
-// The side from which a waiting point can start now; -1 if there is none.
-static int ready_side(const sp_plan *plan, int point) {
-    bool beside_an_answer = false, beside_work = false;
-    for (int side = 0; side < sides(plan) && !is_anchor(plan, point); side++) {
-        const sp_sweep_point *other = beside(plan, point, side);
-        if (has_status(other, SP_FOUND))
-            return side;
-        beside_an_answer = beside_an_answer || (other && other->status != SP_PENDING);
-        beside_work = beside_work || (!other && sp_axes_neighbour(plan->axes, point, side) >= 0);
-    }
-    return is_anchor(plan, point) || (beside_an_answer && !beside_work) ? SP_OWN_GUESS_SIDE : -1;
+// A point starts from its parent's path, or from its own guess if that has no barrier.
+static bool can_run(const sp_plan *plan, int point) {
+    const sp_sweep_point *own = point >= 0 && point < plan->axes->points ? &plan->points[point] : NULL;
+    if (!has_status(own, SP_PENDING) || own->written)
+        return false;
+    const sp_sweep_point *parent = own->parent_side == SP_OWN_GUESS_SIDE ? NULL : beside(plan, point, own->parent_side);
+    return own->parent_side == SP_OWN_GUESS_SIDE || (parent && parent->status != SP_PENDING);
 }
 
-static bool is_waiting(const sp_plan *plan, int point) {
-    return point >= 0 && point < plan->axes->points && plan->points[point].status == SP_PENDING &&
-           !plan->points[point].written;
-}
-
-// A rank goes on along its line if it can. Otherwise anchors come first, since they open up the most.
+// A rank goes on along its line if it can. Otherwise the points nearest to an anchor come first, as most waits on them.
 static bool next_run(const sp_plan *plan, int last, sp_order *order) {
     int point = -1;
-    for (int step = 1; step >= -1 && point < 0 && last >= 0; step -= 2)
-        if (is_waiting(plan, last + step) && ready_side(plan, last + step) >= 0)
-            point = last + step;
-    for (int pass = 0; pass < 2; pass++)
-        for (int k = 0; k < plan->axes->points && point < 0; k++)
-            if (is_waiting(plan, k) && (pass == 0 ? is_anchor(plan, k) : ready_side(plan, k) >= 0))
-                point = k;
-    if (point >= 0)
-        *order = order_from(plan, SP_RUN, point, ready_side(plan, point));
-    return point >= 0;
-}
-
-// With more ranks than ends to work at, one starts in the middle of the longest wait, from the nearest barrier before
-// it.
-static bool next_leap(const sp_plan *plan, sp_order *order) {
-    int longest = 3;
-    for (int k = 0, source = -1, waiting = 0; k < plan->axes->points; k++) {
-        source = plan->points[k].status == SP_FOUND && !plan->points[k].written ? k : source;
-        waiting = is_waiting(plan, k) ? waiting + 1 : 0;
-        if (waiting > longest && source >= 0) {
-            longest = waiting;
-            *order = (sp_order){SP_RUN, k - waiting / 2, {source}, 1, .weights = {1}};
-        }
-    }
-    return longest > 3;
+    for (int k = 0; k < plan->axes->points; k++)
+        if (can_run(plan, k) && (point < 0 || plan->points[k].depth < plan->points[point].depth))
+            point = k;
+    for (int step = -1; step <= 1 && last >= 0; step += 2)
+        point = can_run(plan, last + step) ? last + step : point;
+    if (point < 0)
+        return false;
+    const int side = plan->points[point].parent_side;
+    *order = order_from(
+        plan, SP_RUN, point,
+        side != SP_OWN_GUESS_SIDE && has_status(beside(plan, point, side), SP_FOUND) ? side : SP_OWN_GUESS_SIDE);
+    return true;
 }
 
 // Where two stretches of the first axis meet, one is tried from the other; if that disagrees, the other way too.
@@ -160,9 +171,12 @@ static bool wants_retry(const sp_plan *plan, int point, int side) {
 }
 
 static bool next_retry(const sp_plan *plan, sp_order *order) {
+    for (int k = 0; k < plan->axes->points; k++)
+        if (plan->points[k].status == SP_PENDING)
+            return false;
     for (int k = 0; k < plan->axes->points && plan->axes->continues; k++) {
         const sp_sweep_point *point = &plan->points[k];
-        if (point->status == SP_PENDING || point->written || point->readers > 0)
+        if (point->written || point->readers > 0)
             continue;
         int side = 0;
         while (side < sides(plan) && !wants_retry(plan, k, side))
@@ -212,8 +226,7 @@ static void mark(sp_plan *plan, const sp_order *order, bool under_way) {
 }
 
 bool sp_plan_next(sp_plan *plan, int last, sp_order *order) {
-    const bool found =
-        next_run(plan, last, order) || next_leap(plan, order) || next_retry(plan, order) || next_sequel(plan, order);
+    const bool found = next_run(plan, last, order) || next_retry(plan, order) || next_sequel(plan, order);
     if (found)
         mark(plan, order, true);
     return found;

@@ -24,7 +24,8 @@ typedef struct {
     char *failure;                             // of its run or its rate
     double forward, backward, terms[SP_TERMS]; // joules; the terms are those of the forward barrier
     int saddle_image, images;
-    bool written; // by an order under way
+    int parent_side, depth; // towards the nearest anchor, and the steps to it
+    bool written;           // by an order under way
     int readers;
     bool locating, rating;
 } sp_sweep_point;
@@ -34,6 +35,9 @@ typedef struct {
     bool rates;
     sp_sweep_point *points;
 } sp_plan;
+
+// Makes the points, which are to be released with free.
+bool sp_plan_open(sp_plan *plan, sp_error *error);
 
 // The next order for a rank whose last was at the point `last`, or -1. False if there is none until another has ended.
 bool sp_plan_next(sp_plan *plan, int last, sp_order *order);

@@ -5,6 +5,7 @@ import argparse
 import math
 import os
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 from timing import Call, Failure, Spinpass, Targets, row, table
@@ -128,13 +129,44 @@ def passage(spinpass: Spinpass, targets: Targets) -> None:
     row(passed, call.seconds, product, times["error_s"] * langer, targets.at_most(abs(product - 1.07), 0.1))
 
 
+def continuation(spinpass: Spinpass, targets: Targets) -> None:
+    table("A disc from 0 to 50 mT", "evaluations of a sweep", "of 20 runs", "ratio", "largest difference")
+    swept = spinpass.using("--vary", "field[2]=0:0.05:20").run("whole_disc", command="sweep").result
+    runs = [spinpass.run("whole_disc", f"field[2]={point['value']}") for point in swept["points"]]
+    together = swept["cost"]["field_evaluations"]
+    apart = sum(sum(run.result["cost"]["field_evaluations"].values()) for run in runs)
+    worst = max(abs(p["barrier"]["forward_J"] / run.barrier - 1) for p, run in zip(swept["points"], runs, strict=True))
+    row(together, apart, targets.at_most(together / apart, 1 / 3), targets.at_most(worst, 1e-5))
+
+
+def ranks(spinpass: Spinpass, targets: Targets) -> None:
+    def sweep(count: int, *flags: str) -> Call:
+        launched = replace(spinpass, launcher=("mpirun", "-n", str(count)) if count > 1 else ())
+        return launched.using("--vary", "field[2]=0:0.05:64", *flags).run("whole_disc", command="sweep")
+
+    def barriers(call: Call) -> list[float]:
+        return [point["barrier"]["forward_J"] for point in call.result["points"]]
+
+    table("64 points of a disc, whole process", "ranks", "back end", "seconds", "times faster", "largest difference")
+    on_cpu = "--backend", "cpu", "--threads", "1"
+    serial = sweep(1, *on_cpu)
+    row(1, "cpu", serial.seconds, "", "")
+    for count, flags in ((8, on_cpu), (1, ("--backend", "cuda")), (4, ("--backend", "cuda"))):
+        call = sweep(count, *flags)
+        gain = serial.seconds / call.seconds
+        worst = max(abs(a / b - 1) for a, b in zip(barriers(call), barriers(serial), strict=True))
+        judged = targets.at_least(gain, 6) if count == 8 else gain
+        row(count, flags[1], call.seconds, judged, targets.at_most(worst, 1e-5))
+
+
 def cpu(spinpass: Spinpass, targets: Targets) -> None:
     from speed_spirit import compare  # only this part needs Spirit
 
     compare(spinpass.using("--backend", "cpu"), targets)
 
 
-PARTS = {part.__name__: part for part in (iteration, whole, memory, huge, growth, threshold, rate, dynamics, passage, cpu)}
+PATHS = iteration, whole, memory, huge, growth, threshold
+PARTS = {part.__name__: part for part in (*PATHS, rate, dynamics, passage, continuation, ranks, cpu)}
 
 
 def main() -> int:

@@ -37,13 +37,14 @@ class Call:
 class Spinpass:
     program: Path
     flags: tuple[str, ...]
+    launcher: tuple[str, ...] = ()
 
     def using(self, *flags: str) -> "Spinpass":
-        return Spinpass(self.program, self.flags + flags)
+        return Spinpass(self.program, self.flags + flags, self.launcher)
 
     def call(self, command: str, config: str | Path, *settings: str) -> Call:
         operand = config if isinstance(config, Path) else CONFIGS / f"{config}.cfg"
-        words = [str(self.program.absolute()), command, str(operand), "--json", *self.flags]
+        words = [*self.launcher, str(self.program.absolute()), command, str(operand), "--json", *self.flags]
         words += [f"--set={setting}" for setting in settings]
         start = time.perf_counter()
         process = subprocess.run(words, capture_output=True, text=True, check=False)

@@ -1,0 +1,177 @@
+// The command `sweep`, on one process and under MPI.
+#include "base/constants.h"
+#include "support/back_ends.h"
+#include "support/workspace.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+// Open MPI leaks on purpose, and does not expect root or more ranks than cores.
+static void enter(void) {
+    workspace_enter();
+    setenv("MPIRUN", "env ASAN_OPTIONS=detect_leaks=0 mpirun --allow-run-as-root --oversubscribe", 1);
+}
+
+TestSuite(cpu, .init = enter, .fini = workspace_leave, .timeout = 300);
+TestSuite(cuda, .init = enter, .fini = workspace_leave, .timeout = 300);
+
+static const double KV = 2.7e-21, B_K = 0.5; // of spin.cfg
+
+static void require_mpi(void) {
+    if (workspace_run("test -f \"$(dirname \"$(command -v spinpass)\")/libspinpass_mpi.so\"") != 0)
+        cr_skip_test("built without MPI");
+}
+
+static void expect_stoner_and_wohlfarth(int points) {
+    for (int k = 0; k < points; k++) {
+        const double h = workspace_number("points.%d.value", k) / B_K,
+                     barrier = workspace_number("points.%d.barrier.forward_J", k);
+        cr_expect_float_eq(h, 1.3 * k / (points - 1), 1e-12);
+        cr_expect(h < 1 ? fabs(barrier / (KV * (1 - h) * (1 - h)) - 1) < 1e-6 : isnan(barrier), "%g J at %g B_K",
+                  barrier, h);
+    }
+    expect_figure("vanishing.0.value", B_K, 1e-6);
+    cr_expect(isnan(workspace_number("vanishing.1.value")) && isnan(workspace_number("mechanism_changes.0.points.0")));
+}
+
+TEST_BACK_ENDS(a_macrospin_follows_its_law_to_the_switching_field) {
+    workspace_choose(backend);
+    assert_exit("spinpass sweep spin.cfg --vary 'field[0]=0:650 mT:25' $ON", 0);
+    expect_stoner_and_wohlfarth(25);
+    expect_text("spin.out/sweep.csv", "point,field[0],status,reason,forward_J,");
+    expect_text("spin.out/sweep.csv", "24,0.65,no_barrier,same_ends,,");
+    assert_exit("spinpass sweep spin.cfg --vary 'field[2]=-0.6,-0.4,-0.1' --set 'field[0]=0' -o axial $ON", 0);
+    expect_figure("vanishing.0.value", -B_K, 1e-6);
+}
+
+TEST_BACK_ENDS(three_ranks_give_the_same) {
+    require_mpi();
+    workspace_choose(backend);
+    assert_exit("$MPIRUN -n 3 spinpass sweep spin.cfg --vary 'field[0]=0:0.65:25' $ON", 0);
+    cr_expect_eq(workspace_number("ranks"), 3);
+    expect_stoner_and_wohlfarth(25);
+    assert_exit("$MPIRUN -n 3 spinpass sweep spin.cfg --vary 'field[0]=0:0.65:12' --force $ON", 0);
+    expect_stoner_and_wohlfarth(12);
+    cr_expect_not(workspace_has("spin.out/point_012"));
+    assert_exit("$MPIRUN -n 3 spinpass sweep spin.cfg --vary 'feld[0]=0:1:2' 2>errors; test $? = 2 && test $(grep -c "
+                "'did you mean' errors) = 1",
+                0);
+}
+
+// At 45 degrees the astroid has its switching field at half of B_K, and the barrier ends in a fold.
+Test(cpu, a_fold_is_located) {
+    assert_exit("spinpass sweep spin.cfg --vary 'field[0],field[2]=-0.02:-0.22:6' --set 'via[0].m=(-1,0.3,0)' --json",
+                0);
+    expect_figure("vanishing.0.value", -B_K / 2 / sqrt(2), 1e-5);
+    expect_text("spin.out/sweep.csv", "point,\"field[0],field[2]\",status");
+}
+
+// Cubic anisotropy makes saddles at -x and +x. The field favours first one and then the other, but both live on.
+Test(cpu, a_sweep_does_not_stay_on_the_higher_branch) {
+    assert_exit("spinpass sweep spin.cfg --set material.Kc1=8e4 --set 'field=(0,0.01,0)' --set 'via[0].m=(1,1.02,0)' "
+                "--vary 'field[0]=-0.3:0.3:12' -o swept --json",
+                0);
+    const char *swept = workspace_read("stdout");
+    double barriers[12];
+    for (int k = 0; k < 12; k++)
+        barriers[k] = workspace_number("points.%d.barrier.forward_J", k);
+    cr_expect(workspace_number("mechanism_changes.0.points.0") >= 0, "%s", swept);
+    expect_text("stderr", "the mechanism changes between");
+    for (int k = 0; k < 6; k++)
+        cr_expect_float_eq(barriers[k] / barriers[11 - k], 1, 1e-6, "point %d", k);
+}
+
+Test(cpu, a_grid_has_rates_and_its_first_key_changes_fastest) {
+    assert_exit("spinpass sweep spin.cfg --vary 'field[0]=0.1,0.2' --vary 'material.Ku1=(1e5, 2e5, 4e5)' --rates "
+                "--temperature 4 --json",
+                0);
+    for (int k = 0; k < 6; k++) {
+        const int row = k / 2;
+        const double anisotropy = B_K * pow(2, row), h = 0.1 * (1 + k % 2) / anisotropy;
+        cr_expect_float_eq(
+            workspace_number("points.%d.barrier.forward_J", k) / (KV * anisotropy / B_K * (1 - h) * (1 - h)), 1, 1e-6);
+        cr_expect_float_eq(workspace_number("points.%d.rate.htst.prefactor_Hz", k) /
+                               (SP_GYROMAGNETIC_RATIO * anisotropy * sqrt(1 - h * h) / (2 * SP_PI)),
+                           1, 1e-6);
+    }
+    expect_text("spin.out/sweep.csv", "log10_lifetime_s");
+}
+
+#define WIRE                                                                                                           \
+    "mesh = { cells = (40, 1, 1); cell_size = (1e-9, 2e-9, 2e-9); }; demag = false; field = (0, 0, -0.05);"            \
+    "material = { Ms = 8e5; A = 1e-11; Ku1 = 8e5; }; geometry = { shape = \"box\"; size = (1, 1, 1); };"               \
+    "initial = { type = \"uniform\"; m = (0, 0, 1); }; final = { type = \"uniform\"; m = (0, 0, -1); };"               \
+    "via = ({ type = \"wall\"; from = (0, 0, -1); through = (1, 0, 0); to = (0, 0, 1); });"
+
+static void expect_as_separate_runs(const char *key, const char *const *values) {
+    char command[256];
+    snprintf(command, sizeof command, "spinpass sweep wire.cfg --force --json --vary '%s=%s,%s,%s'", key, values[0],
+             values[1], values[2]);
+    assert_exit(command, 0);
+    const double middle = workspace_number("points.1.barrier.forward_J");
+    cr_expect_eq(workspace_number("points.1.started_from"), 0);
+    snprintf(command, sizeof command, "spinpass run wire.cfg -o alone --force --json --set '%s=%s'", key, values[1]);
+    assert_exit(command, 0);
+    expect_figure("barrier.forward_J", middle, 1e-6);
+}
+
+Test(cpu, a_path_is_carried_to_another_mesh_or_outline) {
+    workspace_write("wire.cfg", WIRE);
+    expect_as_separate_runs("mesh.cells[0]", (const char *[]){"30", "36", "47"});
+    expect_as_separate_runs("geometry.size[0]", (const char *[]){"20 nm", "28 nm", "38 nm"});
+}
+
+Test(cpu, a_point_that_fails_is_recorded_and_the_rest_go_on) {
+    assert_exit("spinpass sweep spin.cfg --vary material.Ms=-1,4e5,0,8e5 --json", 3);
+    expect_text("spin.out/sweep.csv", "0,-1,failed");
+    expect_text("stdout", "every cell is vacuum");
+    expect_figure("points.3.barrier.forward_J", KV * 0.36, 1e-6);
+}
+
+// The second rank to have started is killed once some points are done.
+Test(cpu, resuming_redoes_only_the_unfinished_points) {
+    require_mpi();
+    workspace_write("wire.cfg", WIRE);
+    assert_exit("sweep='spinpass sweep wire.cfg --vary field[2]=-0.05:-0.5:200 --set mesh.cells[0]=80'; set -f;"
+                "$MPIRUN -n 3 $sweep & launcher=$!;"
+                "until test -f wire.out/point_002/result.json; do sleep 0.02; done;"
+                "kill -9 $(cut -d' ' -f2 /proc/$launcher/task/$launcher/children); wait $launcher && exit 1;"
+                "grep -q '\"status\": \"interrupted\"' wire.out/result.json || exit 2;"
+                "find wire.out -mindepth 2 -maxdepth 2 -name result.json | xargs grep -l '\"converged\"' | xargs "
+                "md5sum >before;"
+                "$sweep --resume --json && md5sum -c --quiet before && test $(wc -l <before) -lt 200",
+                0);
+    cr_expect(workspace_number("points.199.barrier.forward_J") > 0);
+    assert_exit("spinpass sweep wire.cfg --vary 'field[2]=-0.05:-0.5:100' --set 'mesh.cells[0]=80' --resume", 2);
+}
+
+Test(cpu, bad_input_names_the_cause_and_loses_nothing) {
+    static const char *const cases[][2] = {
+        {"", "a sweep needs"},
+        {"--vary field=0:1:3", "name one, as in field[0]"},
+        {"--vary demag=0:1:2", "not a number"},
+        {"--vary material.ku1=1,2", "Ku1"},
+        {"--vary 'field[3]=1,2'", "has 3 items"},
+        {"--vary 'field[0]=0:1'", "START:STOP:COUNT"},
+        {"--vary 'field[0]=0:1:0.1'", "the number of values"},
+        {"--vary 'field[0]=0:0,5:3'", "decimal comma"},
+        {"--vary 'field[0]=10:50 mT:3'", "every value its unit"},
+        {"--vary 'field[0]=1 nm,2 nm'", "a number of T"},
+        {"--vary path.images=8:9:3", "whole numbers"},
+        {"--vary 'field[0]=0,1' --vary 'field[0]=2,3'", "varied twice"},
+        {"--vary 'field[0]=0:1:1000' --vary 'field[1]=0:1:1000'", "at most 10000"},
+        {"--vary 'field[0]=0,1' --rates --set temperature=0", "--temperature 300"},
+    };
+    assert_exit("spinpass sweep spin.cfg --vary 'field[0]=0.1,0.2' && echo mine >spin.out/point_001/notes", 0);
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        char command[256];
+        snprintf(command, sizeof command, "spinpass sweep spin.cfg --force %s", cases[i][0]);
+        assert_exit(command, 2);
+        expect_text("stderr", cases[i][1]);
+        cr_assert(workspace_has("spin.out/point_001/result.json"), "%s", command);
+    }
+    assert_exit("spinpass sweep spin.cfg --vary 'field[0]=0.3'", 2);
+    assert_exit("spinpass sweep spin.cfg --vary 'field[0]=0.3' --force && test \"$(ls -A spin.out/point_001)\" = notes",
+                0);
+}
