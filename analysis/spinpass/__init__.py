@@ -19,12 +19,14 @@ if TYPE_CHECKING:
         relax,
         run,
         search,
+        sweep,
         version,
     )
     from .folders import load
     from .rates import Rate
     from .record import Record
     from .result import Result
+    from .sweeps import Sweep
     from .trajectory import Case, Dynamics
 else:
     # NumPy is imported on first use: the `spinpass` that pip installs starts through this package, and must be quick.
@@ -32,7 +34,7 @@ else:
         if name not in __all__:
             raise AttributeError(f"module 'spinpass' has no attribute {name!r}")
         homes = {"Rate": ".rates", "Record": ".record", "Result": ".result", "load": ".folders"}
-        homes |= {"Case": ".trajectory", "Dynamics": ".trajectory"}
+        homes |= {"Case": ".trajectory", "Dynamics": ".trajectory", "Sweep": ".sweeps"}
         return getattr(import_module(homes.get(name, ".commands"), __name__), name)
 
     def __dir__() -> list[str]:
@@ -50,6 +52,7 @@ __all__ = [
     "Record",
     "Result",
     "SpinpassWarning",
+    "Sweep",
     "bench",
     "check",
     "dynamics",
@@ -63,5 +66,6 @@ __all__ = [
     "relax",
     "run",
     "search",
+    "sweep",
     "version",
 ]

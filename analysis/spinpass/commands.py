@@ -10,11 +10,13 @@ from .ovf import Array
 from .rates import Rate
 from .record import Record
 from .result import Result
+from .sweeps import Sweep
 from .trajectory import Dynamics
 
 Overrides = Mapping[str, Any] | None
 Backend = Literal["auto", "cuda", "cpu"]
 Precision = Literal["mixed", "double"]
+Method = Literal["auto", "dense", "stochastic"]
 
 
 def version() -> str:
@@ -26,6 +28,7 @@ def run(
     config: Config,
     output: FilePath | None = None,
     *,
+    check_mesh: bool = False,
     set: Overrides = None,
     force: bool = False,
     resume: bool = False,
@@ -39,9 +42,40 @@ def run(
 
     `config` is a file, or a dict with the same keys. A state may be an array of the shape (nx, ny, nz, 3).
     `set` overrides keys, as in {"path.images": 24, "field[2]": 0.1}.
+    `check_mesh` repeats the run with cells of half the size, and gives the result a `mesh_check`.
     Raises NoAnswer if the barrier cannot be trusted. After Ctrl-C, `resume=True` goes on.
     """
     return cast(Result, execute("run", config, _flags(locals())))
+
+
+def sweep(
+    config: Config,
+    output: FilePath | None = None,
+    *,
+    vary: Mapping[Any, Any],
+    rates: bool = False,
+    temperature: float | None = None,
+    multiplicity: float | None = None,
+    method: Method = "auto",
+    error: float | None = None,
+    seed: int | None = None,
+    set: Overrides = None,
+    force: bool = False,
+    resume: bool = False,
+    checkpoint: float | None = None,
+    backend: Backend = "auto",
+    precision: Precision = "mixed",
+    threads: int | None = None,
+    quiet: bool = False,
+) -> Sweep | None:
+    """One `run` for each value in `vary`, as in {"field[2]": numpy.linspace(0, 0.05, 20)}; several keys make a grid.
+
+    The values may also be text, as in "0:50 mT:20", and a tuple of keys shares them. `rates` adds the lifetimes, with
+    the keywords of `rate`. Raises NoAnswer if a point has no answer; one that has no barrier is an answer.
+    Under an MPI launcher every rank must call this, and all but rank 0 get None.
+    """
+    result = execute("sweep", config, _flags(locals()))
+    return result if isinstance(result, Sweep) else None
 
 
 def relax(
@@ -84,7 +118,7 @@ def rate(
     temperature: float | None = None,
     *,
     multiplicity: float | None = None,
-    method: Literal["auto", "dense", "stochastic"] = "auto",
+    method: Method = "auto",
     error: float | None = None,
     seed: int | None = None,
     set: Overrides = None,

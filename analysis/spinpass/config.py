@@ -29,6 +29,26 @@ def absolute(path: str | os.PathLike[str]) -> str:
     return os.path.join(os.getcwd(), os.path.expanduser(path))
 
 
+def checked(key: object) -> str:
+    if not KEY.fullmatch(str(key)):
+        raise BadInput(f"{key!r} is no key; write one like path.images or field[2]")
+    return str(key)
+
+
+def axis(keys: object, values: object) -> str:
+    """The text of one --vary."""
+    names = ",".join(map(checked, keys if isinstance(keys, tuple) else str(keys).replace(" ", "").split(",")))
+    if isinstance(values, str):
+        return f"{names}={values}"
+    listed: list[Any] = (
+        list(values) if np.iterable(values) and not isinstance(values, bytes | set | Mapping) else [values]
+    )
+    words = [str(value) for value in listed]  # a float32's 0.1 stays 0.1
+    if not words or not all(np.ndim(value) == 0 for value in listed) or re.search("[,:]", "".join(words)):
+        raise BadInput(f"vary: {names} needs a flat list or array of one value or more, or text such as '0:50 mT:20'")
+    return f"{names}={','.join(words)}"
+
+
 class Writer:
     """Keeps a dict's text and the arrays' files in a scratch folder. A `key` is a full one, such as via[0].path."""
 
@@ -41,9 +61,7 @@ class Writer:
         return file
 
     def override(self, key: str, value: object) -> str:
-        if not KEY.fullmatch(str(key)):
-            raise BadInput(f"{key!r} is no key; write one like path.images or field[2]")
-        return f"{key}={self.value(value, key)}"
+        return f"{checked(key)}={self.value(value, key)}"
 
     def field(self, array: object, key: str) -> Path:
         """The file that holds an array, with no step sizes: it has the sample's."""

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .config import Writer
+from .config import Writer, axis
 from .errors import BadInput, MachineFailed, NoAnswer
 from .folders import load
 from .monitor import Monitor
@@ -23,7 +23,7 @@ FilePath = str | os.PathLike[str]
 Config = FilePath | Mapping[str, Any]
 
 OK, MACHINE_FAILED, BAD_INPUT = range(3)  # of spinpass_status
-MAKE_RESULTS = ("run", "relax", "modes", "search", "dynamics")
+MAKE_RESULTS = ("run", "relax", "modes", "search", "dynamics", "sweep")
 REFRESH_S = 0.1
 
 
@@ -103,6 +103,9 @@ def execute(command: str, argument: Config | None, options: Mapping[str, Any]) -
     quiet, overrides = options.pop("quiet", False), options.pop("set", {})
     if not isinstance(overrides, Mapping):
         raise BadInput('set takes a dict, such as {"path.images": 24}')
+    varied = options.pop("vary", {})
+    if not isinstance(varied, Mapping):
+        raise BadInput('vary takes a dict, such as {"field[2]": [0, 0.1, 0.2]}')
     with tempfile.TemporaryDirectory(prefix="spinpass-") as scratch:
         writer = Writer(Path(scratch))
         if not isinstance(argument, str | os.PathLike | None):
@@ -110,7 +113,8 @@ def execute(command: str, argument: Config | None, options: Mapping[str, Any]) -
         if isinstance(options.get("state"), np.ndarray):
             options["state"] = writer.field(options["state"], "state")
         pairs = [*options.items(), *(("set", writer.override(*item)) for item in overrides.items())]
-        encoded = [(name.encode(), encode(value)) for name, value in pairs]
+        pairs += [("vary", axis(*item)) for item in varied.items()]
+        encoded = [(name.replace("_", "-").encode(), encode(value)) for name, value in pairs]
         outcome = wait(
             command, None if argument is None else encode(argument), encoded, Monitor(quiet, writer.without_scratch)
         )

@@ -77,13 +77,22 @@ class Result(Answer):
         rows = np.array([[float(cell or "nan") for cell in line.split(",")] for line in lines])
         return Record(dict(zip(names, rows.reshape(-1, len(names)).T, strict=True)))
 
+    def _require_barrier(self) -> None:
+        if not self.converged:
+            raise NoAnswer(f"{self.folder} has no barrier to trust ({self.status}): {self.explanation}", self)
+
     @property
     def barrier(self) -> Record:
         """Raises NoAnswer unless it can be trusted. `result["barrier"]` is the figure reached, or None."""
         barrier: Record = self.__getattr__("barrier")
-        if not self.converged:
-            raise NoAnswer(f"{self.folder} has no barrier to trust ({self.status}): {self.explanation}", self)
+        self._require_barrier()
         return barrier
+
+    @property
+    def sensitivities(self) -> Record:
+        """The barriers' derivatives by key, as in ["field[2]"].forward_J_per_unit. Needs a converged run."""
+        self._require_barrier()
+        return Record({entry.key: entry for entry in self.__getattr__("sensitivities")})
 
     @cached_property
     def path(self) -> Record:
@@ -188,4 +197,4 @@ class Result(Answer):
         return f", saddles: {len(ways)}, lowest {ways[0].energy_above_initial_J:.6g} J" if ways else ""
 
     def __repr__(self) -> str:
-        return f"<spinpass.Result {self.folder}: {self.get('status')}{self._headline()}>"
+        return f"<spinpass.{type(self).__name__} {self.folder}: {self.get('status')}{self._headline()}>"

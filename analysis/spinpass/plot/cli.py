@@ -13,8 +13,9 @@ from ..errors import BadInput
 from ..folders import load
 from ..rates import RATE_FILE
 from ..result import Result
+from ..sweeps import Sweep
 from ..trajectory import Dynamics
-from . import figures, files, gallery, motion, report
+from . import figures, files, gallery, motion, report, surveys
 from .style import UNITS, Choices, journal, printable
 
 PICTURES = {
@@ -23,10 +24,11 @@ PICTURES = {
     "modes": ("modes", "state", "terms", "slices", "report"),
     "search": ("saddles", "report"),
     "dynamics": ("dynamics", "passage", "terms", "slices", "animation", "report"),
+    "sweep": ("barriers", "maps", "report"),
 }
-COMMANDS = "`run`, `relax`, `modes`, `search` or `dynamics`"
+COMMANDS = "`run`, `relax`, `modes`, `search`, `dynamics` or `sweep`"
 DAMAGE = (AttributeError, FileNotFoundError, LookupError, TypeError, ValueError)
-GALLERIES = ("modes", "saddles")
+HOMES = {"modes": gallery, "saddles": gallery, "barriers": surveys, "maps": surveys}
 FIXED_SUFFIXES = {"animation": "gif", "report": "html"}
 
 
@@ -51,7 +53,7 @@ def _parser() -> argparse.ArgumentParser:
         prog="spinpass-plot",
         description="Draws a result folder: the energy along the path, with snapshots of the magnetisation beneath, "
         "and the lifetime if it has a rate; or a state and its modes; or the saddles of a search; "
-        "or a dynamics against time. "
+        "or a dynamics against time; or the barriers of a sweep. "
         "Several folders are compared on one plot. Prints the names of the files that it writes.",
     )
     add = parser.add_argument
@@ -75,9 +77,9 @@ def _parser() -> argparse.ArgumentParser:
 
 def _lacking(result: Result) -> dict[str, str]:
     """For pictures that not every result of its kind has: what this one lacks, if anything."""
-    if isinstance(result, Dynamics):
+    if isinstance(result, Dynamics | Sweep):
         try:
-            return motion.pictures(result)
+            return motion.pictures(result) if isinstance(result, Dynamics) else surveys.pictures(result)
         except BadInput:
             raise
         except DAMAGE as error:
@@ -97,7 +99,7 @@ def _names(results: Sequence[Result], asked: str | None) -> list[str]:
     offered = [name for name in pictures if not lacking.get(name)]
     if asked == "all":
         return offered
-    usual = [name for name in offered if name in (offered[0], "arrhenius", "passage")]
+    usual = [name for name in offered if name in (offered[0], "arrhenius", "passage", "maps")]
     names = list(dict.fromkeys((asked or "").replace(",", " ").split())) or usual
     for name in names:
         if name in pictures and name not in offered:
@@ -154,7 +156,7 @@ def _plot(arguments: argparse.Namespace) -> None:
         if name == "report":
             return report.render(result, choices, choices.title or labels[0], frames())
         inputs = (results, labels) if name == "comparison" else (result,)
-        draw = getattr(motion if isinstance(result, Dynamics) else gallery if name in GALLERIES else figures, name)
+        draw = getattr(motion if isinstance(result, Dynamics) else HOMES.get(name, figures), name)
         return files.encode(draw(*inputs, choices), arguments.format, arguments.dpi)
 
     for name, file in targets.items():

@@ -1,22 +1,30 @@
 """The figures that a report states, each as a name and a value in plain text."""
 
+import math
+from collections import Counter
+
 from ..rates import THEORIES, Rate, duration
 from ..record import Answer, Record
 from ..result import Result
+from ..sweeps import Sweep
 from ..trajectory import SETTINGS, Dynamics
 from .style import JOULES, Choices
+from .surveys import barriers_in_unit
 
 Fact = tuple[str, str]
+
+WAYS = ("forward", "backward")
 
 
 def _framed(answer: Answer, figures: list[Fact]) -> list[Fact]:
     """The status before the figures, and the warnings and the cost after them."""
+    machine = answer.get("device") or f"{answer.ranks} rank{'s' * (answer.ranks > 1)}"
     return [
         ("Status", answer.status.replace("_", " ")),
         *([] if answer.converged else [("Why", answer.explanation)]),
         *figures,
         *(("Warning", warning) for warning in answer.warnings),
-        ("Computed by", f"spinpass {answer.version} on {answer.device}, in {answer.cost.seconds:.3g} s"),
+        ("Computed by", f"spinpass {answer.version} on {machine}, in {answer.cost.seconds:.3g} s"),
     ]
 
 
@@ -31,10 +39,10 @@ def of_result(result: Result, choices: Choices) -> list[Fact]:
 
     facts = []
     if result.get("barrier"):
-        for way in ("forward", "backward"):
+        for way in WAYS:
             facts.append((f"Barrier {way}", energy(result["barrier"][f"{way}_J"]) + _doubt(result)))
     if estimate := result.get("current_estimate"):
-        for way in ("forward", "backward"):
+        for way in WAYS:
             if figures := estimate.get(way):
                 facts.append((f"Estimate: work of the current, {way}", energy(figures.work_J) + _doubt(result)))
                 less = energy(figures.barrier_less_work_J) + _doubt(result)
@@ -55,6 +63,54 @@ def of_result(result: Result, choices: Choices) -> list[Fact]:
         if result.get(key):
             facts.append((name, f"{', '.join(f'{value:.6g}' for value in result[key])} {unit}"))
     return _framed(result, facts)
+
+
+def of_sensitivities(result: Result, choices: Choices) -> list[Fact]:
+    scale, facts = choices.joules_per_unit(result), []
+    for key, entry in result.sensitivities.items():
+        slopes = ", ".join(f"{way} {entry[f'{way}_J_per_unit'] / scale:.5g}" for way in WAYS)
+        text = f"{slopes} {choices.unit} per {entry.unit or 'unit'}"
+        if entry.value:
+            part = entry.value * entry.forward_J_per_unit / result.barrier.forward_J
+            text += f"; 1% more moves the forward barrier by {part:+.3g}%"
+        facts.append((f"{key} = {entry.value:.6g} {entry.unit or ''}", text))
+    return facts
+
+
+def of_mesh_check(result: Result, choices: Choices) -> list[Fact]:
+    check = result.mesh_check
+    cells, sizes = (" \u00d7 ".join(f"{value:g}" for value in check[key]) for key in ("cells", "cell_size_m"))
+    facts = [("Finer mesh", f"{cells} cells of {sizes} m")]
+    if check.status != "converged":
+        return [*facts, ("No barrier to compare", check.explanation)]
+    for way in WAYS:
+        barrier = check.barrier[f"{way}_J"] / choices.joules_per_unit(result)
+        facts.append((f"Barrier {way}", f"{barrier:.6g} {choices.unit}, a change of {check[f'{way}_change']:+.2%}"))
+    return facts
+
+
+def of_sweep(sweep: Sweep) -> list[Fact]:
+    statuses = Counter(point.status.replace("_", " ") for point in sweep.points)
+    facts = [("Points", ", ".join(f"{count} {status}" for status, count in statuses.items()))]
+    for found in sweep["vanishing"]:
+        place = f"{sweep.varied[0].key} = {found.value:.6g} {sweep.varied[0].unit or ''}".rstrip()
+        others = sweep.label(found.points[0], range(1, len(sweep.shape)))
+        facts.append(("Barrier vanishes", f"at {place}, {others}".removesuffix(", ")))
+    return _framed(sweep, facts)
+
+
+def of_points(sweep: Sweep, choices: Choices) -> list[Fact]:
+    barriers = {way: barriers_in_unit(sweep, choices, way) for way in WAYS}
+    lifetimes, facts = sweep.lifetimes.log10_lifetime_s.ravel("F"), []
+    for number, point in enumerate(sweep.points):
+        text = ", ".join(f"{way} {barriers[way][number]:.6g} {choices.unit}" for way in WAYS)
+        if math.isfinite(lifetimes[number]):
+            text += f", lifetime {duration(lifetimes[number])}"
+        outcome = text if point.barrier else point.status.replace("_", " ")
+        warnings = [*point.get("warnings", []), *(point.get("rate") or {}).get("warnings", [])]
+        notes = [outcome, point.explanation, *(f"Warning: {warning}" for warning in warnings)]
+        facts.append((point.folder, f"{sweep.label(number)}: " + ". ".join(note.rstrip(".") for note in notes if note)))
+    return facts
 
 
 def of_dynamics(result: Dynamics) -> list[Fact]:

@@ -9,8 +9,9 @@ from matplotlib.figure import Figure
 
 from ..rates import RATE_FILE
 from ..result import Result
+from ..sweeps import Sweep
 from ..trajectory import Dynamics
-from . import curves, facts, figures, gallery, motion
+from . import curves, facts, figures, gallery, motion, surveys
 from .files import SCREEN_DPI, SIGNATURE, encode
 from .style import Choices, printable
 
@@ -80,6 +81,10 @@ def _body(result: Result, choices: Choices, frames: Sequence[bytes]) -> Iterator
         energies = result.path.energy_above_initial_J / choices.joules_per_unit(result)
         descriptions = [f"image {image}, {energy:.4g} {choices.unit}" for image, energy in enumerate(energies)]
         yield _slider("Along the path", frames, descriptions, curves.summit(result))
+    if result.get("sensitivities"):
+        yield f"<h2>Sensitivities</h2>{_table(facts.of_sensitivities(result, choices))}"
+    if result.get("mesh_check"):
+        yield f"<h2>Mesh check</h2>{_table(facts.of_mesh_check(result, choices))}"
     if (result.folder / RATE_FILE).exists():
         yield _section("Lifetime", figures.arrhenius(result, choices), facts.of_rate(result.rate))
     if result.command == "search":
@@ -104,9 +109,18 @@ def _body_of_dynamics(result: Dynamics, choices: Choices, frames: Sequence[bytes
             yield _section(heading, getattr(motion, name)(result, choices))
 
 
+def _body_of_sweep(sweep: Sweep, choices: Choices) -> Iterator[str]:
+    for name, lacking in surveys.pictures(sweep).items():
+        if not lacking:
+            yield _section(name.capitalize(), getattr(surveys, name)(sweep, choices))
+    yield f"<h2>Points</h2>{_table(facts.of_points(sweep, choices))}"
+
+
 def render(result: Result, choices: Choices, title: str, frames: Sequence[bytes]) -> bytes:
     if isinstance(result, Dynamics):
         rows, body = facts.of_dynamics(result), _body_of_dynamics(result, choices, frames)
+    elif isinstance(result, Sweep):
+        rows, body = facts.of_sweep(result), _body_of_sweep(result, choices)
     else:
         rows, body = facts.of_result(result, choices), _body(result, choices, frames)
     return PAGE.substitute(
