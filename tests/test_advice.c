@@ -44,7 +44,7 @@ static bool warned(const char *part) {
 // The two cells at the middle of a wall are 2 asin(tanh(h / 2w)) apart.
 Test(advice, a_saddle_with_a_narrow_wall_belongs_to_the_mesh) {
     advise(OVERRIDES(NO_SKYRMION, WALL("1e-9")));
-    cr_expect(warned("55 " MESH_WARNING) && warned("smaller cells") && !warned(ESCAPE_WARNING));
+    cr_expect(warned("55 " MESH_WARNING) && warned("--check-mesh") && !warned(ESCAPE_WARNING));
     advise(OVERRIDES(NO_SKYRMION, WALL("2e-9")));
     cr_expect_eq(warnings.count, 0);
     advise(OVERRIDES(NO_SKYRMION, WALL("1e-9"), "material.A=0"));

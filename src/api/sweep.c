@@ -15,8 +15,8 @@ static spinpass_job job_for_runs(const spinpass_job *job, const sp_team *team, i
                          .statistical_error = job->statistical_error,
                          .method = job->method,
                          .solver = job->solver};
-    if (!job->solver.threads && !getenv("OMP_NUM_THREADS"))
-        runs.solver.threads = (int)fmax(floor((double)omp_get_max_threads() / team->local_size), 1);
+    const int sharers = job->solver.threads || getenv("OMP_NUM_THREADS") ? 1 : team->local_size;
+    runs.solver.threads = (int)fmax(floor((double)omp_get_max_threads() / sharers), 1);
     runs.solver.gpu = team->local_rank;
     runs.solver.batch = points < 4 ? points : 4;
     return runs;

@@ -14,9 +14,10 @@ void sp_sweep_pause(void) {
     nanosleep(&(struct timespec){.tv_nsec = 200000}, NULL);
 }
 
-// The result so far. The checkpoint goes first, as nothing else can make it anew.
-static bool save(sp_leader *l, const char *folder, bool finished) {
+// The result so far.
+static bool write_draft(sp_leader *l, bool finished) {
     sp_task *task = l->task;
+    const char *folder = task->output.draft;
     const double start_s = sp_task_seconds(task);
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%s/" SP_RESULT_FILE, folder);
@@ -28,6 +29,13 @@ static bool save(sp_leader *l, const char *folder, bool finished) {
                        sp_file_write(path, task->result.json, strlen(task->result.json), &task->error);
     l->next_save_s = start_s + 30 * (sp_task_seconds(task) - start_s);
     return saved;
+}
+
+static bool save(sp_leader *l, bool finished) {
+    return write_draft(l, finished) &&
+           sp_output_update(&l->task->output,
+                            (const char *[]){SP_CHECKPOINT_FILE, SP_SWEEP_TABLE, SP_RESULT_FILE, NULL},
+                            &l->task->error);
 }
 
 static bool find_fingerprint(sp_leader *l) {
@@ -90,7 +98,7 @@ bool sp_leader_open(sp_leader *l) {
     for (int k = 0; resuming && k < count; k++)
         take_up_point(l, k);
     task->output.keeps_checkpoint = resuming;
-    return (resuming || clear_points(l, true)) && save(l, task->output.draft, false) &&
+    return (resuming || (sp_output_clear(&task->output, error) && clear_points(l, true))) && write_draft(l, false) &&
            sp_output_commit(&task->output, task->result.json, error);
 }
 
@@ -118,6 +126,7 @@ static void take_reply(sp_leader *l, int rank, const sp_reply *reply) {
     sp_sweep_point *point = &l->plan.points[order->point];
     l->ranks[rank].busy = false;
     l->under_way--;
+    l->unsaved = true;
     if (order->kind == SP_RUN || order->kind == SP_RATE || reply->replaced) {
         sp_sweep_point_read(point, l->task->result.folder, order->point);
         if (!reply->interrupted && (point->status == SP_PENDING || (order->kind == SP_RATE && !point->rate))) {
@@ -128,17 +137,31 @@ static void take_reply(sp_leader *l, int rank, const sp_reply *reply) {
         }
         if (!reply->interrupted)
             tell_point(l, reply);
+        l->next_report_s = 0;
     }
     sp_plan_note(&l->plan, reply);
 }
 
-static bool assign(sp_leader *l, int rank, sp_order *order) {
-    if (!sp_plan_next(&l->plan, l->ranks[rank].last, order))
-        return false;
-    l->ranks[rank].busy = true;
-    l->ranks[rank].last = order->point;
-    l->under_way++;
-    return true;
+static int is_stopped(const spinpass_progress *progress, void *leader) {
+    (void)progress;
+    return ((sp_leader *)leader)->stopping;
+}
+
+static void *obey(void *leader) {
+    sp_leader *l = leader;
+    l->own_reply = sp_worker_obey(l->worker, &l->own_order);
+    l->own_has_replied = true;
+    return NULL;
+}
+
+static bool send_order(sp_leader *l, int rank, const sp_order *order) {
+    if (rank > 0)
+        return l->team->send(l->team, rank, order, sizeof *order, &l->task->error);
+    l->own_order = *order;
+    l->own_has_replied = false;
+    const int status = pthread_create(&l->thread, NULL, obey, l);
+    return status == 0 ||
+           sp_fail(&l->task->error, SPINPASS_MACHINE_FAILED, "cannot start a thread: %s", strerror(status));
 }
 
 // The rank that has just replied comes first, so that it can go on along its line.
@@ -146,45 +169,48 @@ static void hand_out(sp_leader *l, int first) {
     sp_order order;
     for (int k = 0; k < l->team->size; k++) {
         const int rank = (first + k) % l->team->size;
-        if (rank > 0 && !l->ranks[rank].busy &&
-            (!assign(l, rank, &order) || !l->team->send(l->team, rank, &order, sizeof order, &l->task->error)))
-            break;
+        if (l->ranks[rank].busy)
+            continue;
+        if (!sp_plan_next(&l->plan, l->ranks[rank].last, &order) || !send_order(l, rank, &order))
+            return;
+        l->ranks[rank].busy = true;
+        l->ranks[rank].last = order.point;
+        l->under_way++;
     }
 }
 
-// Answers the ranks that have replied. Returns whether any had.
-static bool serve(sp_leader *l) {
+static void take_own_reply(sp_leader *l) {
+    pthread_join(l->thread, NULL);
+    take_reply(l, 0, &l->own_reply);
+}
+
+// Takes one reply, and returns its rank; -1 if there is none yet.
+static int hear(sp_leader *l) {
+    int rank = -1;
     sp_reply reply;
-    bool any = false;
-    for (int rank;
-         l->team->size > 1 && l->team->receive(l->team, &rank, &reply, sizeof reply, &l->task->error) && rank >= 0;
-         any = true) {
-        take_reply(l, rank, &reply);
-        hand_out(l, rank);
+    if (l->ranks[0].busy && l->own_has_replied) {
+        take_own_reply(l);
+        return 0;
     }
-    l->unsaved = l->unsaved || any;
-    return any;
+    if (l->team->size == 1 || !l->team->receive(l->team, &rank, &reply, sizeof reply, &l->task->error) || rank < 0)
+        return -1;
+    take_reply(l, rank, &reply);
+    return rank;
 }
 
+// Saves and reports now and then. False after a failure or an interruption.
 static bool goes_on(sp_leader *l) {
     sp_task *task = l->task;
     if (l->unsaved && sp_task_seconds(task) >= l->next_save_s && task->error.status == SPINPASS_OK)
-        l->unsaved = !save(l, task->result.folder, false);
-    int done = 0;
-    for (int k = 0; k < l->plan.axes->points; k++)
-        done += l->plan.points[k].status != SP_PENDING;
-    return sp_task_progress(&(sp_progress){"sweep", done, .barrier_J = NAN, .force_T = NAN, .time_s = NAN}, task) &&
-           task->error.status == SPINPASS_OK;
-}
-
-static int between_iterations(const spinpass_progress *progress, void *leader) {
-    (void)progress;
-    sp_leader *l = leader;
-    const locale_t runs_own = uselocale(l->task->c_locale);
-    serve(l);
-    const bool stop = !goes_on(l);
-    uselocale(runs_own);
-    return stop;
+        l->unsaved = !save(l, false);
+    if (sp_task_seconds(task) >= l->next_report_s) {
+        int done = 0;
+        for (int k = 0; k < l->plan.axes->points; k++)
+            done += l->plan.points[k].status != SP_PENDING;
+        sp_task_progress(&(sp_progress){"sweep", done, .barrier_J = NAN, .force_T = NAN, .time_s = NAN}, task);
+        l->next_report_s = sp_task_seconds(task) + 0.05;
+    }
+    return !task->interrupted && task->error.status == SPINPASS_OK;
 }
 
 static void warn_of_changes(const sp_leader *l) {
@@ -200,23 +226,19 @@ static void warn_of_changes(const sp_leader *l) {
 }
 
 bool sp_leader_lead(sp_leader *l) {
-    spinpass_job_on_progress(&l->worker->job, between_iterations, l);
+    spinpass_job_on_progress(&l->worker->job, is_stopped, l);
+    int rank = 0;
     bool finished = false;
-    for (bool news = true; !finished && goes_on(l); news = serve(l) || news) {
-        sp_order order;
-        const bool own_turn = news && assign(l, 0, &order);
-        if (news)
-            hand_out(l, 1);
-        if (own_turn) {
-            const sp_reply reply = sp_worker_obey(l->worker, &order);
-            take_reply(l, 0, &reply);
-            l->unsaved = true;
-        } else {
-            finished = l->under_way == 0;
+    for (; !finished && goes_on(l); rank = hear(l)) {
+        if (rank >= 0)
+            hand_out(l, rank);
+        else
             sp_sweep_pause();
-        }
-        news = own_turn;
+        finished = l->under_way == 0;
     }
+    l->stopping = true;
+    if (l->ranks[0].busy)
+        take_own_reply(l);
     warn_of_changes(l);
-    return l->task->error.status == SPINPASS_OK && save(l, l->task->result.folder, finished);
+    return l->task->error.status == SPINPASS_OK && save(l, finished);
 }

@@ -1,10 +1,12 @@
-// Rank 0 of a sweep, which hands out the orders and keeps the folder up to date. It obeys orders too, and answers the
-// other ranks between its own iterations.
+// Rank 0 of a sweep, which hands out the orders and keeps the folder up to date. It obeys orders too, on a second
+// thread, so that no rank waits for its answer.
 #pragma once
 
 #include "sweep/plan.h"
 #include "sweep/team.h"
 #include "sweep/worker.h"
+
+#include <pthread.h>
 
 typedef struct {
     sp_task *task;
@@ -18,7 +20,12 @@ typedef struct {
     } * ranks;
     int under_way;
     bool unsaved;
-    double next_save_s;
+    double next_save_s, next_report_s;
+
+    pthread_t thread;
+    sp_order own_order;
+    sp_reply own_reply;
+    _Atomic bool own_has_replied, stopping;
 } sp_leader;
 
 // Claims the folder, and takes up an earlier sweep or clears it away. sp_leader_close must follow, even after a

@@ -170,13 +170,20 @@ static bool wants_retry(const sp_plan *plan, int point, int side) {
            (side == 0 && !other_tried);
 }
 
+// A point that others are yet to start from stays as it is.
+static bool is_awaited(const sp_plan *plan, int point) {
+    for (int side = 0; side < sides(plan); side++) {
+        const int other = sp_axes_neighbour(plan->axes, point, side);
+        if (other >= 0 && plan->points[other].status == SP_PENDING)
+            return true;
+    }
+    return false;
+}
+
 static bool next_retry(const sp_plan *plan, sp_order *order) {
-    for (int k = 0; k < plan->axes->points; k++)
-        if (plan->points[k].status == SP_PENDING)
-            return false;
     for (int k = 0; k < plan->axes->points && plan->axes->continues; k++) {
         const sp_sweep_point *point = &plan->points[k];
-        if (point->written || point->readers > 0)
+        if (point->status == SP_PENDING || point->written || point->readers > 0 || is_awaited(plan, k))
             continue;
         int side = 0;
         while (side < sides(plan) && !wants_retry(plan, k, side))
