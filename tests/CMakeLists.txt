@@ -31,6 +31,10 @@ target_link_libraries(c_api_example PRIVATE spinpass)
 
 target_link_libraries(test_api PRIVATE spinpass)
 add_dependencies(test_api c_api_example)
+add_library(faulty_disk MODULE faulty_disk.c)
+target_link_libraries(faulty_disk PRIVATE ${CMAKE_DL_LIBS})
+set_target_properties(faulty_disk PROPERTIES C_VISIBILITY_PRESET default)
+add_dependencies(test_faults faulty_disk)
 target_link_libraries(test_resume PRIVATE spinpass)
 target_link_libraries(test_dynamics_resume PRIVATE spinpass)
 

@@ -87,4 +87,5 @@ void cli_monitor_start(cli_monitor *monitor, spinpass_job *job, bool quiet) {
     sigaction(SIGTERM, &action, NULL);
     // Ctrl-C also ends a `tee` that reads the log, and the result must still be saved.
     signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN); // a limit on the size of files then fails a write, as a full disk does
 }

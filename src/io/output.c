@@ -48,8 +48,15 @@ static bool remove_entry(sp_output *output, const FTSENT *entry, const char *nam
            system_failed("remove", entry->fts_path, error);
 }
 
+static bool is_drafted(const sp_output *output, const char *name) {
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/%s", output->draft, name);
+    return access(path, F_OK) == 0;
+}
+
 static bool remove_if_owned(sp_output *output, const FTSENT *entry, const char *name, sp_error *error) {
-    const bool kept = output->keeps_checkpoint && strcmp(name, SP_CHECKPOINT_FILE) == 0;
+    const bool kept = entry->fts_info == FTS_DP ? is_drafted(output, name)
+                                                : output->keeps_checkpoint && strcmp(name, SP_CHECKPOINT_FILE) == 0;
     return !kept && owns(output, name) && remove_entry(output, entry, name, error);
 }
 
@@ -66,8 +73,12 @@ static bool record(const sp_output *output, const char *name, sp_error *error) {
            system_failed("write", output->record_path, error);
 }
 
-static bool add_to_record(sp_output *output, const FTSENT *entry, const char *name, sp_error *error) {
-    return entry->fts_info == FTS_DP || record(output, name, error);
+// For an entry of the draft.
+static bool make_place(sp_output *output, const FTSENT *entry, const char *name, sp_error *error) {
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/%s", output->folder, name);
+    return entry->fts_info == FTS_DP ||
+           (record(output, name, error) && (entry->fts_info != FTS_D || sp_folder_create(path, error)));
 }
 
 static bool flush_to_disk(sp_output *output, const FTSENT *entry, const char *name, sp_error *error) {
@@ -81,19 +92,17 @@ static bool flush_to_disk(sp_output *output, const FTSENT *entry, const char *na
     return flushed;
 }
 
-static bool move_out_of_draft(const sp_output *output, const char *name, bool is_folder, sp_error *error) {
+static bool move_out_of_draft(const sp_output *output, const char *name, sp_error *error) {
     char *from = sp_format(error, "%s/%s", output->draft, name), *to = sp_format(error, "%s/%s", output->folder, name);
-    const bool moved =
-        from && to &&
-        (is_folder ? sp_folder_create(to, error) : rename(from, to) == 0 || system_failed("write", to, error));
+    const bool moved = from && to && (rename(from, to) == 0 || system_failed("write", to, error));
     free(from);
     free(to);
     return moved;
 }
 
 static bool move_unless_last(sp_output *output, const FTSENT *entry, const char *name, sp_error *error) {
-    return entry->fts_info == FTS_DP || strcmp(name, SP_RESULT_FILE) == 0 || strcmp(name, SP_CHECKPOINT_FILE) == 0 ||
-           move_out_of_draft(output, name, entry->fts_info == FTS_D, error);
+    return entry->fts_info == FTS_D || entry->fts_info == FTS_DP || strcmp(name, SP_RESULT_FILE) == 0 ||
+           strcmp(name, SP_CHECKPOINT_FILE) == 0 || move_out_of_draft(output, name, error);
 }
 
 static bool remove_draft(sp_output *output, sp_error *error) {
@@ -183,52 +192,72 @@ bool sp_output_extend(sp_output *output, const char *folder, const char *const *
 }
 
 bool sp_output_commit_extension(sp_output *output, sp_error *error) {
-    return walk(output, output->draft, add_to_record, error) && walk(output, output->draft, move_unless_last, error);
+    return walk(output, output->draft, make_place, error) && walk(output, output->draft, move_unless_last, error);
 }
 
 bool sp_output_publish_checkpoint(sp_output *output, sp_error *error) {
-    if (!record(output, SP_CHECKPOINT_FILE, error) || !move_out_of_draft(output, SP_CHECKPOINT_FILE, false, error))
+    if (!record(output, SP_CHECKPOINT_FILE, error) || !move_out_of_draft(output, SP_CHECKPOINT_FILE, error))
         return false;
     output->keeps_checkpoint = true;
     return true;
 }
 
-// Each name stays on the record while its file may exist, so a folder left by a crash is still known as ours.
-// A result that will replace a checkpoint must first be as safe from a power cut as that is.
+static bool remove_file(const sp_output *output, const char *name, sp_error *error) {
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/%s", output->folder, name);
+    return !owns(output, name) || unlink(path) == 0 || errno == ENOENT || system_failed("remove", path, error);
+}
+
+bool sp_output_clear(sp_output *output, sp_error *error) {
+    return remove_file(output, SP_RESULT_FILE, error) &&
+           (output->keeps_checkpoint || remove_file(output, SP_CHECKPOINT_FILE, error)) &&
+           walk(output, output->folder, remove_if_owned, error);
+}
+
+// Leaves only the names that were added since the folder was claimed. They are written in place, which takes no room.
+static bool forget_earlier_names(const sp_output *output, sp_error *error) {
+    size_t size = 0;
+    const size_t earlier = strlen(output->owned);
+    char *text = sp_file_read(output->record_path, &size, error);
+    const int file = text ? open(output->record_path, O_WRONLY | O_CLOEXEC) : -1;
+    const off_t kept = (off_t)(size - earlier);
+    const bool forgotten = (file >= 0 && write(file, text + earlier, kept) == kept && ftruncate(file, kept) == 0) ||
+                           system_failed("write", output->record_path, error);
+    if (file >= 0)
+        close(file);
+    free(text);
+    return forgotten;
+}
+
+// All that needs room on the disk comes before the earlier result goes, and each name is on the record while its file
+// may exist. A result that will replace a checkpoint must first be as safe from a power cut as that is.
 bool sp_output_commit(sp_output *output, const char *result_json, sp_error *error) {
     char *new_result = sp_format(error, "%s/" SP_RESULT_FILE, output->draft);
-    char *old_result = sp_format(error, "%s/" SP_RESULT_FILE, output->folder);
-    char *new_checkpoint = sp_format(error, "%s/" SP_CHECKPOINT_FILE, output->draft);
-    const bool has_checkpoint = new_checkpoint && access(new_checkpoint, F_OK) == 0;
+    const bool has_checkpoint = is_drafted(output, SP_CHECKPOINT_FILE);
     const bool committed =
-        new_checkpoint && new_result && old_result &&
-        sp_file_write(new_result, result_json, strlen(result_json), error) &&
+        new_result && sp_file_write(new_result, result_json, strlen(result_json), error) &&
         (!has_checkpoint || !output->keeps_checkpoint || walk(output, output->draft, flush_to_disk, error)) &&
-        (unlink(old_result) == 0 || errno == ENOENT || system_failed("remove", old_result, error)) &&
-        walk(output, output->folder, remove_if_owned, error) &&
-        (ftruncate(fileno(output->record), 0) == 0 || system_failed("write", output->record_path, error)) &&
         (!output->keeps_checkpoint || record(output, SP_CHECKPOINT_FILE, error)) &&
-        walk(output, output->draft, add_to_record, error) && walk(output, output->draft, move_unless_last, error) &&
-        move_out_of_draft(output, SP_RESULT_FILE, false, error) &&
-        (!has_checkpoint || move_out_of_draft(output, SP_CHECKPOINT_FILE, false, error));
-    free(new_checkpoint);
+        walk(output, output->draft, make_place, error) && sp_output_clear(output, error) &&
+        walk(output, output->draft, move_unless_last, error) && move_out_of_draft(output, SP_RESULT_FILE, error) &&
+        (!has_checkpoint || move_out_of_draft(output, SP_CHECKPOINT_FILE, error)) &&
+        forget_earlier_names(output, error);
     free(new_result);
-    free(old_result);
     return committed;
+}
+
+bool sp_output_update(sp_output *output, const char *const *names, sp_error *error) {
+    while (*names && move_out_of_draft(output, *names, error))
+        names++;
+    return !*names;
 }
 
 bool sp_output_remove(const char *folder, sp_error *error) {
     sp_output output;
-    char *result = sp_format(error, "%s/" SP_RESULT_FILE, folder);
-    const bool removed =
-        name_paths(&output, folder, error) && result && lock(&output, error) &&
-        (!owns(&output, SP_RESULT_FILE) || unlink(result) == 0 || errno == ENOENT ||
-         system_failed("remove", result, error)) &&
-        walk(&output, folder, remove_if_owned, error) &&
-        (ftruncate(fileno(output.record), 0) == 0 || system_failed("write", output.record_path, error));
+    const bool removed = name_paths(&output, folder, error) && lock(&output, error) && remove_draft(&output, error) &&
+                         sp_output_clear(&output, error) && forget_earlier_names(&output, error);
     sp_output_release(&output);
     rmdir(folder);
-    free(result);
     return removed;
 }
 

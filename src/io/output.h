@@ -39,7 +39,13 @@ bool sp_output_publish_checkpoint(sp_output *output, sp_error *error);
 // until then, the run can be resumed from the one before.
 bool sp_output_commit(sp_output *output, const char *result_json, sp_error *error);
 
-// Removes all that spinpass wrote in a folder, and the folder too if that was all.
+// Replaces these files of a committed result by the draft's, in this order.
+bool sp_output_update(sp_output *output, const char *const *names, sp_error *error);
+
+// Removes the earlier result now, result.json first.
+bool sp_output_clear(sp_output *output, sp_error *error);
+
+// The same for a folder that has not been claimed, which goes too if it held nothing else.
 bool sp_output_remove(const char *folder, sp_error *error);
 
 // Drops an uncommitted draft, and the folders that were created for it. Does nothing to a zeroed sp_output.
