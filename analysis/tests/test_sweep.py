@@ -91,7 +91,8 @@ def test_curves_have_gaps_and_marks(grid: spinpass.Sweep) -> None:
 
 def test_the_map_has_the_vanishing_line(grid: spinpass.Sweep) -> None:
     axes = surveys.maps(grid, Choices("J")).axes[0]
-    np.testing.assert_array_equal(axes.collections[0].get_array().filled(np.nan), grid.barrier.forward_J[:, ::-1])
+    cells = axes.collections[0].get_array().filled(np.nan).reshape(grid.shape)
+    np.testing.assert_array_equal(cells, grid.barrier.forward_J[:, ::-1])
     np.testing.assert_allclose(marks(axes, "barrier vanishes"), [[2, 1e6], [4, 2e6]], rtol=1e-4)
 
 
