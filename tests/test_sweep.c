@@ -122,6 +122,31 @@ Test(cpu, a_path_is_carried_to_another_mesh_or_outline) {
     expect_as_separate_runs("geometry.size[0]", (const char *[]){"20 nm", "28 nm", "38 nm"});
 }
 
+// Stretched over more layers, the path would have two neighbours the same way up.
+Test(cpu, a_stack_of_more_layers_starts_afresh) {
+    workspace_write(
+        "wire.cfg",
+        "mesh = { cells = (1, 1, 1); cell_size = (2e-9, 2e-9, 1e-9); }; demag = false; material = { Ms = 8e5; Ku1 = "
+        "3e5; };"
+        "layers = ({ thickness = 1e-9; spacer = 1e-9; coupling = -2e-3; repeat = 3; }); field = (0.05, 0, 0);"
+        "initial = { type = \"uniform\"; m = (0, 0, 1); staggered = true; }; final = { type = \"uniform\"; m = (0, 0, "
+        "-1); staggered = true; };");
+    expect_as_separate_runs("layers[0].repeat", (const char *[]){"3", "4", "5"});
+}
+
+Test(cpu, resuming_finds_rates_again_at_another_temperature) {
+    assert_exit(
+        "spinpass sweep spin.cfg --vary 'field[0]=0.1,0.2' --rates --temperature 20 && rm -r spin.out/point_001", 0);
+    assert_exit("spinpass sweep spin.cfg --vary 'field[0]=0.1,0.2' --rates --resume --json", 0);
+    expect_figure("points.0.rate.temperature_K", 300, 1e-15);
+    expect_figure("points.1.rate.temperature_K", 300, 1e-15);
+}
+
+Test(cpu, an_extremum_is_no_change_of_mechanism) {
+    assert_exit("spinpass sweep spin.cfg --set 'field[0]=0.2' --vary 'field[1]=-0.1,0.1,0.2' --json", 0);
+    expect_text("stdout", "\"mechanism_changes\": []");
+}
+
 Test(cpu, a_point_that_fails_is_recorded_and_the_rest_go_on) {
     assert_exit("spinpass sweep spin.cfg --vary material.Ms=-1,4e5,0,8e5 --json", 3);
     expect_text("spin.out/sweep.csv", "0,-1,failed");
@@ -159,7 +184,8 @@ Test(cpu, bad_input_names_the_cause_and_loses_nothing) {
         {"--vary 'field[0]=10:50 mT:3'", "every value its unit"},
         {"--vary 'field[0]=1 nm,2 nm'", "a number of T"},
         {"--vary path.images=8:9:3", "whole numbers"},
-        {"--vary 'field[0]=0,1' --vary 'field[0]=2,3'", "varied twice"},
+        {"--vary 'field[0]=0,1' --vary 'field[1],field[0]=2,3'", "varied twice"},
+        {"--vary temperature=1,2 --rates --temperature 3", "not varied"},
         {"--vary 'field[0]=0:1:1000' --vary 'field[1]=0:1:1000'", "at most 10000"},
         {"--vary 'field[0]=0,1' --rates --set temperature=0", "--temperature 300"},
     };

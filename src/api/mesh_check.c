@@ -72,10 +72,11 @@ static json_t *compare(sp_task *task, const sp_task *finer) {
         sp_json_figure(fine, "barrier.backward_J") / sp_json_figure(coarse, "barrier.backward_J") - 1;
     json_object_update_new(check, json_pack("{so so}", "forward_change", sp_json_number(forward), "backward_change",
                                             sp_json_number(backward)));
-    if (fabs(forward) > WORTH_A_WARNING)
+    const bool forward_most = fabs(forward) >= fabs(backward);
+    if (fmax(fabs(forward), fabs(backward)) > WORTH_A_WARNING)
         sp_warn(&task->warnings,
-                "cells of half the size move the barrier by %+.3g%%, so it has not converged with the mesh",
-                100 * forward);
+                "cells of half the size move the %s barrier by %+.3g%%, so it has not converged with the mesh",
+                forward_most ? "forward" : "backward", 100 * (forward_most ? forward : backward));
     return check;
 }
 
@@ -94,7 +95,11 @@ bool sp_mesh_check(sp_task *task, const sp_path *path) {
                        .start_s = task->start_s + sp_task_seconds(task),
                        .callers_locale = task->callers_locale,
                        .c_locale = task->c_locale};
-    if (solve_finer(finer, &task->problem.grid, path))
+    const bool solved = solve_finer(finer, &task->problem.grid, path);
+    task->interrupted = finer->interrupted;
+    if (finer->interrupted)
+        sp_warn(&task->warnings, "the run has its result, but the check of the mesh was interrupted");
+    else if (solved)
         json_object_set_new(task->result.report, "mesh_check", compare(task, finer));
     else
         sp_warn(&task->warnings, "the finer mesh could not be solved: %s", finer->error.message);

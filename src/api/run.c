@@ -41,6 +41,8 @@ static bool add_sequels(runner *r, const sp_path *path) {
     sp_task *task = r->folder.task;
     sp_run_close(r->run);
     r->run = NULL;
+    if (task->problem.path.continued)
+        json_object_set_new(task->result.report, "guess_miss_rad", json_real(sp_start_miss(&task->problem, path)));
     sp_sensitivities sensitivities = {0};
     const bool found =
         sp_solve_sensitivities(task->solver, task->config, path, sp_highest_saddle(path), &sensitivities, &task->error);

@@ -1,5 +1,6 @@
 #include "api/start.h"
 
+#include "io/path_files.h"
 #include "io/report.h"
 
 #include <stdlib.h>
@@ -26,6 +27,22 @@ bool sp_start_apply(sp_task *task) {
     for (int k = 0; k < SP_MOST_SOURCES; k++)
         sp_guess_free(&guesses[k]);
     return ok;
+}
+
+double sp_start_miss(const sp_problem *problem, const sp_path *path) {
+    const int64_t sites = problem->grid.sites;
+    const double *saddle = path->images[sp_highest_saddle(path)].m;
+    double least = 4; // of the squared chord
+    for (const sp_state *image = problem->via; image < problem->via + problem->via_count; image++) {
+        double most = 0;
+        for (int64_t site = 0; site < sites && most < least; site++) {
+            const sp_vector chord =
+                sp_vector_mix(1, sp_vector_load(saddle, sites, site), -1, sp_vector_load(image->m, sites, site));
+            most = fmax(most, sp_vector_dot(chord, chord));
+        }
+        least = fmin(least, most);
+    }
+    return 2 * asin(sqrt(least) / 2);
 }
 
 // In the order of a file.

@@ -17,5 +17,8 @@ struct sp_start {
 // Gives the task's problem its job's start, if there is one.
 bool sp_start_apply(sp_task *task);
 
+// The largest angle by which the highest saddle is off the nearest image of a start, in radians.
+double sp_start_miss(const sp_problem *problem, const sp_path *path);
+
 // A run that writes nothing. If it converges, its images replace those that its start holds.
 spinpass_status sp_trial_run(spinpass_job *job, const char *config);

@@ -204,5 +204,7 @@ spinpass_status sp_task_execute(spinpass_job *job, const char *name, const char 
     job->result = task.result;
     job->error = task.error;
     judge_result(job);
+    if (task.interrupted)
+        sp_error_set(&job->error, SPINPASS_INTERRUPTED, "The command was interrupted.");
     return job->error.status;
 }

@@ -42,12 +42,13 @@ bool sp_guess_add(sp_guess *guess, const sp_problem *problem, const sp_ovf_segme
     return true;
 }
 
-// Stretching would mix the atoms of a basis, or the two halves of an antiferromagnet.
+// Stretching would mix the atoms of a basis, the two halves of an antiferromagnet, or the layers of a stack.
 static bool can_fit(const sp_problem *problem, const sp_ovf_segment *image) {
     bool same = true;
     for (int axis = 0; axis < 3; axis++)
         same = same && image->nodes[axis] == sp_grid_file_nodes(&problem->grid, axis);
-    return same || (problem->grid.atoms <= 1 && !problem->sublattice);
+    return same || (problem->grid.atoms <= 1 && !problem->sublattice &&
+                    (!problem->grid.layers || image->nodes[2] == problem->grid.cells[2]));
 }
 
 bool sp_guess_read(sp_guess *guess, const sp_problem *problem, const char *folder, sp_error *error) {

@@ -12,7 +12,8 @@ typedef struct {
 // neighbours.
 bool sp_guess_add(sp_guess *guess, const sp_problem *problem, const sp_ovf_segment *image, sp_error *error);
 
-// Adds the images of a result folder. It adds none if they are of a lattice that cannot be stretched to this one.
+// Adds the images of a result folder. It adds none if they are of a lattice or a stack that cannot be stretched to this
+// one.
 bool sp_guess_read(sp_guess *guess, const sp_problem *problem, const char *folder, sp_error *error);
 
 // The weighted sum of guesses that have equally many images goes into the first.

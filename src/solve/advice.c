@@ -88,7 +88,7 @@ void sp_path_advise(const sp_problem *problem, const sp_path *path, sp_warnings 
     if (widest > COARSE && !sp_grid_is_lattice(&problem->grid))
         sp_warn(warnings,
                 "neighbouring spins are %.0f degrees apart at the saddle (image %d), so the barrier depends on the "
-                "mesh; repeat the run with --check-mesh to see by how much",
+                "mesh; --check-mesh shows by how much",
                 widest, image);
     for (int k = 0; k + 1 < path->minimum_count && path->saddle_count > 0; k++)
         if (skyrmion_collapses(problem, path, path->minima[k].image, path->minima[k + 1].image) &&

@@ -15,7 +15,7 @@ typedef struct {
     sp_error *error;
 } reader;
 
-#define refuse(r, format, ...) sp_fail((r)->error, SPINPASS_BAD_INPUT, "--vary %s: " format, (r)->text, __VA_ARGS__)
+#define refuse(r, format, ...) sp_fail((r)->error, SPINPASS_BAD_INPUT, "--vary %.80s: " format, (r)->text, __VA_ARGS__)
 
 static int count_of(const char *text, char mark) {
     int count = 0;
@@ -31,6 +31,14 @@ static bool is_about_the_guess(const char *key) {
     return false;
 }
 
+int sp_axes_count_key(const sp_axes *axes, const char *key) {
+    int count = 0;
+    for (const sp_axis *axis = axes->axes; axis < axes->axes + axes->count; axis++)
+        for (const char *at = axis->keys; *at; at += strcspn(at, ","), at += *at == ',')
+            count += strcspn(at, ",") == strlen(key) && strncmp(at, key, strlen(key)) == 0;
+    return count;
+}
+
 static bool read_keys(reader *r, const sp_config *config, sp_axes *axes, sp_axis *axis) {
     char copy[sizeof axis->keys], *rest = copy;
     memcpy(copy, axis->keys, sizeof copy);
@@ -38,6 +46,8 @@ static bool read_keys(reader *r, const sp_config *config, sp_axes *axes, sp_axis
         const sp_option *option = sp_config_number_option(config, key, r->error);
         if (!option)
             return false;
+        if (sp_axes_count_key(axes, key) > 1)
+            return refuse(r, "%s is varied twice", key);
         if (key != copy && option->dimension != r->dimension)
             return refuse(r, "%s has another unit than %s; give it a --vary of its own", key, copy);
         r->dimension = option->dimension;
@@ -121,9 +131,6 @@ static bool read_axis(reader *r, const sp_config *config, sp_axes *axes, sp_axis
         return refuse(
             r, "write KEY=START:STOP:COUNT or KEY=A,B,C, as in field[2]=0:0.1:11; up to %d keys may share the values",
             MOST_KEYS);
-    for (const sp_axis *earlier = axes->axes; earlier < axis; earlier++)
-        if (strcmp(earlier->keys, axis->keys) == 0)
-            return refuse(r, "%s is varied twice", axis->keys);
     char *values = strdup(equals + 1 + strspn(equals + 1, " "));
     const bool read = (values || sp_fail(r->error, SPINPASS_MACHINE_FAILED, "out of memory")) &&
                       read_keys(r, config, axes, axis) &&

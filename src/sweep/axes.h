@@ -23,6 +23,9 @@ typedef struct {
 bool sp_axes_read(sp_axes *axes, const sp_config *config, char *const *texts, int count, sp_error *error);
 void sp_axes_free(sp_axes *axes);
 
+// How often a key is varied.
+int sp_axes_count_key(const sp_axes *axes, const char *key);
+
 static inline int sp_axis_place(const sp_axis *axis, int point) {
     return point / axis->stride % axis->count;
 }

@@ -28,18 +28,19 @@ static json_t *read_keys(const char *folder, int index, const char *name, const 
 
 void sp_sweep_point_read(sp_sweep_point *point, const char *folder, int index) {
     sp_sweep_point_free(point);
-    point->result = read_keys(
-        folder, index, SP_RESULT_FILE,
-        (const char *[]){"status", "reason", "explanation", "barrier", "images", "saddles", "warnings", NULL});
+    point->result = read_keys(folder, index, SP_RESULT_FILE,
+                              (const char *[]){"status", "reason", "explanation", "barrier", "images", "saddles",
+                                               "temperature_K", "guess_miss_rad", "warnings", NULL});
     point->rate = read_keys(folder, index, "rate.json",
-                            (const char *[]){"status", "temperature_K", "multiplicity", "htst", "langer", "retention",
-                                             "statistical_error", "warnings", NULL});
+                            (const char *[]){"status", "temperature_K", "multiplicity", "stability_factor", "htst",
+                                             "langer", "retention", "statistical_error", "warnings", NULL});
     point->status = sp_status_of(point->result);
     point->forward = sp_json_figure(point->result, "barrier.forward_J");
     point->backward = sp_json_figure(point->result, "barrier.backward_J");
     for (int term = 0; term < SP_TERMS; term++)
         point->terms[term] =
             sp_json_figure(sp_json_find(point->result, "barrier.forward_terms_J"), sp_term_names[term]);
+    point->miss = sp_json_figure(point->result, "guess_miss_rad");
     point->images = (int)json_integer_value(json_object_get(point->result, "images"));
     point->saddle_image = (int)json_integer_value(sp_json_find(point->result, "saddles.0.image"));
 }
@@ -84,12 +85,16 @@ static void report_outcome(json_t *report, const sp_plan *plan, bool finished) {
     for (const sp_sweep_point *point = plan->points; point < plan->points + plan->axes->points; point++)
         unanswered += point->status < SP_VANISHED ||
                       (plan->rates && point->status == SP_FOUND && sp_status_of(point->rate) != SP_FOUND);
-    char explanation[128] = "";
+    const char *failure = NULL;
+    for (int k = plan->axes->points - 1; k >= 0; k--)
+        failure = plan->points[k].failure ? plan->points[k].failure : failure;
+    char explanation[SP_MESSAGE_LENGTH] = "";
     if (!finished)
         snprintf(explanation, sizeof explanation, "The sweep has not finished; --resume continues it.");
     else if (unanswered > 0)
-        snprintf(explanation, sizeof explanation, "%d of the %d points have no answer; " SP_RESULT_FILE " says why.",
-                 unanswered, plan->axes->points);
+        snprintf(explanation, sizeof explanation,
+                 "%d of the %d points have no answer; " SP_RESULT_FILE " says why.%s%s", unanswered, plan->axes->points,
+                 failure ? " The first to fail: " : "", failure ? failure : "");
     sp_report_outcome(report,
                       !finished        ? SP_INTERRUPTED
                       : unanswered > 0 ? SP_NOT_CONVERGED
@@ -139,7 +144,8 @@ static void write_row(const sp_file *table, const sp_plan *plan, int index) {
                             sp_json_figure(barrier, "backward_J"),
                             sp_json_figure(barrier, "forward_eV"),
                             sp_json_figure(barrier, "backward_eV"),
-                            sp_json_figure(barrier, "forward_kT"),
+                            point->rate ? sp_json_figure(point->rate, "stability_factor")
+                                        : sp_json_figure(barrier, "forward_kT"),
                             changes,
                             sp_json_figure(point->rate, "htst.prefactor_Hz"),
                             sp_json_figure(point->rate, "langer.prefactor_Hz"),

@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "io/checkpoint.h"
+#include "io/report.h"
 #include "sweep/files.h"
 
 #include <limits.h>
@@ -11,7 +12,7 @@
 #include <unistd.h>
 
 void sp_sweep_pause(void) {
-    nanosleep(&(struct timespec){.tv_nsec = 200000}, NULL);
+    nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
 }
 
 // The result so far.
@@ -67,14 +68,17 @@ static bool clear_points(sp_leader *l, bool remove) {
     return true;
 }
 
-// A rate at another temperature, or of another multiplicity, is found again.
+// A rate that was found with other settings is found again.
 static void take_up_point(sp_leader *l, int index) {
     const spinpass_job *job = l->task->job;
     sp_sweep_point *point = &l->plan.points[index];
     sp_sweep_point_read(point, l->task->result.folder, index);
-    const double temperature = json_number_value(json_object_get(point->rate, "temperature_K"));
-    if ((job->temperature_K > 0 && temperature != job->temperature_K) ||
-        json_number_value(json_object_get(point->rate, "multiplicity")) != job->multiplicity) {
+    const double temperature =
+        job->temperature_K > 0 ? job->temperature_K : sp_json_figure(point->result, "temperature_K");
+    const double error = sp_json_figure(point->rate, "statistical_error");
+    if (sp_json_figure(point->rate, "temperature_K") != temperature ||
+        sp_json_figure(point->rate, "multiplicity") != job->multiplicity ||
+        error > (job->method == SP_METHOD_DENSE ? 0 : job->statistical_error)) {
         json_decref(point->rate);
         point->rate = NULL;
     }
@@ -143,8 +147,9 @@ static void take_reply(sp_leader *l, int rank, const sp_reply *reply) {
 }
 
 static int is_stopped(const spinpass_progress *progress, void *leader) {
-    (void)progress;
-    return ((sp_leader *)leader)->stopping;
+    sp_leader *l = leader;
+    l->own_force_T = progress->figures->force_T;
+    return l->stopping;
 }
 
 static void *obey(void *leader) {
@@ -207,7 +212,9 @@ static bool goes_on(sp_leader *l) {
         int done = 0;
         for (int k = 0; k < l->plan.axes->points; k++)
             done += l->plan.points[k].status != SP_PENDING;
-        sp_task_progress(&(sp_progress){"sweep", done, .barrier_J = NAN, .force_T = NAN, .time_s = NAN}, task);
+        sp_task_progress(&(sp_progress){"sweep", done, .barrier_J = NAN,
+                                        .force_T = l->ranks[0].busy ? l->own_force_T : NAN, .time_s = NAN},
+                         task);
         l->next_report_s = sp_task_seconds(task) + 0.05;
     }
     return !task->interrupted && task->error.status == SPINPASS_OK;

@@ -25,6 +25,7 @@ typedef struct {
     pthread_t thread;
     sp_order own_order;
     sp_reply own_reply;
+    _Atomic double own_force_T;
     _Atomic bool own_has_replied, stopping;
 } sp_leader;
 

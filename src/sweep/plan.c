@@ -91,11 +91,17 @@ static bool has_bit(uint64_t bits, int side) {
     return bits >> side & 1;
 }
 
+// At the end of a line, a jump alone may be no more than the slope beside an extremum.
 bool sp_plan_mechanism_changes(const sp_plan *plan, int point, int axis) {
-    const int up = 2 * axis + 1;
+    const int up = 2 * axis + 1, down = 2 * axis;
     const sp_sweep_point *own = &plan->points[point], *next = beside(plan, point, up);
-    return own->status == SP_FOUND && has_status(next, SP_FOUND) &&
-           (jumps(plan, point, up) || (has_bit(own->record.higher, up) && has_bit(next->record.higher, up ^ 1)));
+    if (own->status != SP_FOUND || !has_status(next, SP_FOUND))
+        return false;
+    const bool inside = has_status(beside(plan, point, down), SP_FOUND) &&
+                        has_status(beside(plan, (int)(next - plan->points), up), SP_FOUND);
+    return has_bit(own->record.higher, up) + has_bit(next->record.higher, down) +
+               (jumps(plan, point, up) ? 1 + inside : 0) >=
+           2;
 }
 
 // Lagrange's weights, for the polynomial through the sources.
@@ -170,6 +176,11 @@ static bool wants_retry(const sp_plan *plan, int point, int side) {
            (side == 0 && !other_tried);
 }
 
+// After a long stride, the neighbour's path may be a worse guide than the config's.
+static bool wants_own_guess(const sp_sweep_point *point) {
+    return (point->status < SP_VANISHED || point->miss > 0.2) && !has_bit(point->record.tried, SP_OWN_GUESS_SIDE);
+}
+
 // A point that others are yet to start from stays as it is.
 static bool is_awaited(const sp_plan *plan, int point) {
     for (int side = 0; side < sides(plan); side++) {
@@ -188,7 +199,7 @@ static bool next_retry(const sp_plan *plan, sp_order *order) {
         int side = 0;
         while (side < sides(plan) && !wants_retry(plan, k, side))
             side++;
-        if (side < sides(plan) || (point->status < SP_VANISHED && !has_bit(point->record.tried, SP_OWN_GUESS_SIDE))) {
+        if (side < sides(plan) || wants_own_guess(point)) {
             *order = order_from(plan, SP_RETRY, k, side < sides(plan) ? side : SP_OWN_GUESS_SIDE);
             return true;
         }

@@ -23,6 +23,7 @@ typedef struct {
     json_t *result, *rate;                     // NULL until there is one
     char *failure;                             // of its run or its rate
     double forward, backward, terms[SP_TERMS]; // joules; the terms are those of the forward barrier
+    double miss; // radians, by which its saddle is off its first guess; NAN for the config's own
     int saddle_image, images;
     int parent_side, depth; // towards the nearest anchor, and the steps to it
     bool written;           // by an order under way

@@ -93,7 +93,10 @@ static void locate(errand *e, double beyond) {
     }
     // The solver cannot tell the very last of a barrier from none, so the zero may lie a little beyond.
     const double zero = sp_power_law_zero(values, barriers), part = (zero - values[0]) / (beyond - values[0]);
-    e->reply.vanishing = (sp_vanishing){part > 0 && part < 2 ? zero : (values[0] + beyond) / 2, {values[0], beyond}};
+    e->reply.vanishing = (sp_vanishing){part > 0 && part < 2           ? zero
+                                        : e->worker->axes->axes->whole ? beyond
+                                                                       : (values[0] + beyond) / 2,
+                                        {values[0], beyond}};
 }
 
 sp_reply sp_worker_obey(sp_worker *worker, const sp_order *order) {
