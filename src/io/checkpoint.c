@@ -78,6 +78,10 @@ static bool is_whole(FILE *stream) {
     return fread(&found, sizeof found, 1, stream) == 1 && found == sum;
 }
 
+bool sp_checkpoint_refuse(const char *path, sp_error *error) {
+    return sp_fail(error, SPINPASS_BAD_INPUT, "%s is damaged; start again with --force in place of --resume", path);
+}
+
 bool sp_checkpoint_open(sp_checkpoint *checkpoint, const char *path, uint64_t fingerprint, sp_error *error) {
     *checkpoint = (sp_checkpoint){.path = path, .stream = fopen(path, "rbe")};
     sp_checkpoint_header *header = &checkpoint->header;
@@ -89,9 +93,12 @@ bool sp_checkpoint_open(sp_checkpoint *checkpoint, const char *path, uint64_t fi
                        "%s is damaged; start again with --force in place of --resume. If the folder has images, "
                        "path.from can take them as the first guess",
                        path);
+    checkpoint->size = ftell(checkpoint->stream);
     if (header->format > FORMAT)
         return sp_fail(error, SPINPASS_BAD_INPUT, "%s has a newer format; resume it with spinpass %.32s or later", path,
                        header->version);
+    if (header->stage > SP_RUN_FINISHED)
+        return sp_checkpoint_refuse(path, error);
     return header->fingerprint == fingerprint ||
            sp_fail(error, SPINPASS_BAD_INPUT,
                    "the problem has changed since %s was written, and only a run's path.max_iterations may; resume "
@@ -119,14 +126,18 @@ static bool make_way_points(sp_problem *problem, int count, sp_error *error) {
 bool sp_checkpoint_restore(const sp_checkpoint *checkpoint, sp_problem *problem, sp_run *run, sp_error *error) {
     const sp_checkpoint_header *header = &checkpoint->header;
     FILE *stream = checkpoint->stream;
+    if (header->sites != (uint64_t)problem->hamiltonian.sites || header->images < 2 ||
+        header->images > checkpoint->size / image_bytes(problem))
+        return sp_checkpoint_refuse(checkpoint->path, error);
     if (header->stage == SP_RUN_UNDER_WAY &&
         fseek(stream, (long)(sizeof *header + header->images * image_bytes(problem)), SEEK_SET) == 0 &&
         sp_run_state_fits(run, stream))
-        return sp_run_read_state(run, stream, error);
-    bool read = header->sites == (uint64_t)problem->hamiltonian.sites && header->images >= 2 &&
-                fseek(stream, sizeof *header, SEEK_SET) == 0 &&
-                make_way_points(problem, (int)header->images - 2, error);
+        return sp_run_read_state(run, (int)header->images, stream, error) ||
+               sp_checkpoint_refuse(checkpoint->path, error);
+    bool read =
+        fseek(stream, sizeof *header, SEEK_SET) == 0 && make_way_points(problem, (int)header->images - 2, error);
     for (int k = 0; read && k < (int)header->images; k++)
-        read = fread(guess_image(problem, k), image_bytes(problem), 1, stream) == 1;
-    return read || sp_fail(error, SPINPASS_MACHINE_FAILED, "cannot read the images of %s", checkpoint->path);
+        read = fread(guess_image(problem, k), image_bytes(problem), 1, stream) == 1 &&
+               sp_is_state(&problem->hamiltonian, guess_image(problem, k));
+    return read || sp_checkpoint_refuse(checkpoint->path, error);
 }

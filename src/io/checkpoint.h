@@ -20,6 +20,7 @@ typedef struct {
     const char *path;
     FILE *stream;
     sp_checkpoint_header header;
+    uint64_t size; // in bytes
 } sp_checkpoint;
 
 // Around the contents of any checkpoint. The header's first three fields are filled in. The file is on the disk before
@@ -34,6 +35,9 @@ bool sp_checkpoint_write(const char *path, uint64_t fingerprint, const sp_proble
 // Refuses a file that is damaged, or of another problem. sp_checkpoint_close must follow, even after a failure.
 bool sp_checkpoint_open(sp_checkpoint *checkpoint, const char *path, uint64_t fingerprint, sp_error *error);
 void sp_checkpoint_close(sp_checkpoint *checkpoint);
+
+// Fails for a file whose checksum holds, but not its contents. An earlier failure is kept.
+bool sp_checkpoint_refuse(const char *path, sp_error *error);
 
 // Puts a new run where the checkpoint's was, if its exact part fits. Otherwise its images become the problem's states.
 bool sp_checkpoint_restore(const sp_checkpoint *checkpoint, sp_problem *problem, sp_run *run, sp_error *error);

@@ -3,6 +3,7 @@
 #include "io/dynamics_files.h"
 
 #include <stdlib.h>
+#include <sys/stat.h>
 
 typedef bool snapshot_copier(FILE *stream, const char *path, sp_error *error);
 
@@ -31,7 +32,9 @@ static bool copy_in(FILE *stream, const char *path, sp_error *error) {
 
 static bool copy_out(FILE *stream, const char *path, sp_error *error) {
     uint64_t size = 0;
-    char *bytes = fread(&size, sizeof size, 1, stream) == 1 && (double)size < sp_usable_bytes()
+    struct stat whole;
+    char *bytes = fread(&size, sizeof size, 1, stream) == 1 && fstat(fileno(stream), &whole) == 0 &&
+                          size < (uint64_t)whole.st_size
                       ? sp_allocate(size, 1, error)
                       : NULL;
     const bool copied = bytes && fread(bytes, 1, size, stream) == size && sp_file_write(path, bytes, size, error);
@@ -59,6 +62,5 @@ bool sp_dynamics_checkpoint_restore(const sp_checkpoint *checkpoint, const sp_pr
     return checkpoint->header.stage == SP_RUN_NOT_BEGUN ||
            (fseek(stream, sizeof checkpoint->header, SEEK_SET) == 0 && sp_dynamics_read(dynamics, stream) &&
             for_snapshots(copy_out, stream, problem, dynamics, draft, error)) ||
-           sp_fail(error, SPINPASS_BAD_INPUT, "%s is damaged; start again with --force in place of --resume",
-                   checkpoint->path);
+           sp_checkpoint_refuse(checkpoint->path, error);
 }

@@ -198,6 +198,16 @@ bool sp_problem_add_tensor(sp_problem *problem, sp_error *error) {
     return sp_demag_build(&problem->hamiltonian, problem->grid.cell_size, problem->grid.periodic, error);
 }
 
+bool sp_is_state(const sp_hamiltonian *hamiltonian, const double *m) {
+    for (int64_t site = 0; site < hamiltonian->sites; site++) {
+        const sp_vector spin = sp_vector_load(m, hamiltonian->sites, site);
+        const double squared = sp_vector_dot(spin, spin);
+        if (!(squared < 1.01) || (squared < 0.99 && sp_site_can_move(hamiltonian, site)))
+            return false;
+    }
+    return true;
+}
+
 void sp_problem_free(sp_problem *problem) {
     free(problem->grid.layers);
     free(problem->hamiltonian.kind_of);

@@ -91,5 +91,8 @@ bool sp_problem_add_tensor(sp_problem *problem, sp_error *error);
 // Gives the pinned sites of a state, which may be NULL, their directions in `initial`.
 void sp_hold_pinned_sites(const sp_problem *problem, double *m);
 
+// Whether a host field that was read back has a unit vector on every site that can move, and none longer elsewhere.
+bool sp_is_state(const sp_hamiltonian *hamiltonian, const double *m);
+
 // The first segment of an OVF file as a host field of unit vectors, to be released with free.
 double *sp_problem_read_state(const sp_problem *problem, const char *path, sp_warnings *warnings, sp_error *error);

@@ -26,19 +26,44 @@ static bool take(void *to, size_t size, size_t count, FILE *stream) {
     return fread(to, size, count, stream) == count;
 }
 
+// The checksum shows only that the file is as it was written, so all that counts or indexes is checked too.
+static bool is_count(double value, double most) {
+    return value >= 0 && value <= most && value == floor(value);
+}
+
+static const double MOST_STEPS = 1e15;
+
+static bool progress_is_sound(const sp_dynamics_progress *progress, const sp_schedule *schedule) {
+    return progress->time >= 0 && progress->time <= schedule->duration &&
+           is_count(progress->next_row, schedule->rows) && is_count(progress->next_snapshot, schedule->snapshots) &&
+           is_count(progress->evaluations, 1e18) &&
+           is_count(progress->row_count, schedule->case_count * (progress->next_row + progress->next_snapshot));
+}
+
+static bool tables_are_sound(const sp_dynamics *d, const sp_schedule *schedule) {
+    bool sound = true;
+    for (int k = 0; k < schedule->case_count; k++)
+        sound = sound && is_count(d->records[k].snapshots, d->progress.next_snapshot + 1);
+    for (const sp_dynamics_row *row = d->rows; row < d->rows + (int64_t)d->progress.row_count; row++)
+        sound = sound && is_count(row->case_index, schedule->case_count - 1);
+    return sound;
+}
+
+static bool clock_is_sound(const sp_clock *clock, const sp_schedule *schedule) {
+    return clock->time >= 0 && clock->time <= schedule->duration && clock->step > 0 && clock->last_error > 0 &&
+           is_count(clock->steps, MOST_STEPS) && is_count(clock->rejected, MOST_STEPS);
+}
+
 bool sp_dynamics_read(sp_dynamics *d, FILE *stream) {
-    const sp_schedule *schedule = &d->solver->problem->dynamics;
-    const sp_dynamics_progress *progress = &d->progress;
-    bool read = take(&d->progress, sizeof d->progress, 1, stream) && progress->row_count >= 0 &&
-                progress->next_row >= 0 && progress->next_snapshot >= 0 &&
-                progress->row_count <= schedule->case_count * (progress->next_row + progress->next_snapshot) &&
-                progress->next_row <= schedule->rows && progress->next_snapshot <= schedule->snapshots &&
+    const sp_problem *problem = d->solver->problem;
+    const sp_schedule *schedule = &problem->dynamics;
+    bool read = take(&d->progress, sizeof d->progress, 1, stream) && progress_is_sound(&d->progress, schedule) &&
                 take(d->records, sizeof *d->records, schedule->case_count, stream) &&
                 take(d->replicas, sizeof *d->replicas, replica_count(d), stream) &&
-                take(d->rows, sizeof *d->rows, (size_t)progress->row_count, stream);
+                take(d->rows, sizeof *d->rows, (size_t)d->progress.row_count, stream) && tables_are_sound(d, schedule);
     for (sp_mover *mover = d->stepper.movers; read && mover < d->stepper.movers + d->stepper.count; mover++) {
-        read = take(&mover->clock, sizeof mover->clock, 1, stream) &&
-               take(d->host, sizeof *d->host, field_size(d), stream);
+        read = take(&mover->clock, sizeof mover->clock, 1, stream) && clock_is_sound(&mover->clock, schedule) &&
+               take(d->host, sizeof *d->host, field_size(d), stream) && sp_is_state(&problem->hamiltonian, d->host);
         d->solver->device->upload(d->solver->device, d->exact.memory, d->host);
         sp_field_copy(d->solver, mover->m, d->solver->precision, d->exact.memory, SP_DOUBLE);
     }

@@ -2,7 +2,7 @@
 //
 // The exact state is the structs as they lie in memory, so it takes in any plain member that they gain. A member that
 // is a pointer must be set again in `adopt_chain` or `transfer_image`.
-#include "solve/run.h"
+#include "solve/soundness.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -16,6 +16,7 @@ typedef struct {
     double *host;    // one field
     float *narrowed; // the same in single precision
     sp_block wide;   // one field on the device, in double precision
+    bool damaged;    // what was read makes no sense, so no more is
 } channel;
 
 static channel channel_open(sp_solver *solver, FILE *stream, bool reading) {
@@ -34,22 +35,27 @@ static bool channel_close(channel *c, sp_error *error) {
     sp_block_release(c->solver, &c->wide);
     free(c->host);
     free(c->narrowed);
-    return sound;
+    return sound && !c->damaged;
 }
 
 static bool is_sound(const channel *c) {
-    return c->host && c->narrowed && !c->solver->device->failure[0];
+    return c->host && c->narrowed && !c->damaged && !c->solver->device->failure[0];
 }
 
-static void transfer(const channel *c, void *data, size_t size) {
+static bool require(channel *c, bool holds) {
+    c->damaged = c->damaged || (c->reading && is_sound(c) && !holds);
+    return is_sound(c);
+}
+
+static void transfer(channel *c, void *data, size_t size) {
     if (!c->reading)
         fwrite(data, 1, size, c->stream);
-    else if (is_sound(c) && fread(data, 1, size, c->stream) != size)
-        sp_solver_fail(c->solver, "cannot read the checkpoint");
+    else
+        require(c, is_sound(c) && fread(data, 1, size, c->stream) == size);
 }
 
 // A back end moves only doubles to and from the host. Floats pass through them unchanged.
-static void write_field(const channel *c, const void *field, sp_precision precision) {
+static void write_field(channel *c, const void *field, sp_precision precision) {
     sp_device *device = c->solver->device;
     if (precision == SP_DOUBLE) {
         device->download(device, c->host, field);
@@ -63,7 +69,7 @@ static void write_field(const channel *c, const void *field, sp_precision precis
     transfer(c, c->narrowed, c->reals * sizeof *c->narrowed);
 }
 
-static void read_field(const channel *c, void *field, sp_precision precision) {
+static void read_field(channel *c, void *field, sp_precision precision) {
     sp_device *device = c->solver->device;
     if (precision == SP_DOUBLE) {
         transfer(c, c->host, c->reals * sizeof *c->host);
@@ -77,7 +83,7 @@ static void read_field(const channel *c, void *field, sp_precision precision) {
     sp_field_copy(c->solver, field, SP_SINGLE, c->wide.memory, SP_DOUBLE);
 }
 
-static void transfer_block(const channel *c, const sp_block *block) {
+static void transfer_block(channel *c, const sp_block *block) {
     for (int k = 0; k < block->count && block->memory && is_sound(c); k++)
         if (c->reading)
             read_field(c, sp_block_field(block, k), block->precision);
@@ -85,9 +91,14 @@ static void transfer_block(const channel *c, const sp_block *block) {
             write_field(c, sp_block_field(block, k), block->precision);
 }
 
-static void transfer_image(const channel *c, sp_chain *chain, sp_image *image) {
+static void transfer_image(channel *c, sp_chain *chain, sp_image *image) {
     transfer(c, image, sizeof *image);
     if (c->reading) {
+        if (!require(c, sp_image_is_sound(chain, image,
+                                          image == chain->images || image == chain->images + chain->count - 1))) {
+            *image = (sp_image){0};
+            return;
+        }
         image->walker.fields = sp_chain_take(c->solver, chain).fields;
         image->exact = image->exact.memory ? sp_block_allocate(c->solver, SP_DOUBLE, 1) : (sp_block){0};
         image->point.m = image->exact.memory;
@@ -97,7 +108,7 @@ static void transfer_image(const channel *c, sp_chain *chain, sp_image *image) {
 }
 
 // Gives a chain that was read memory of its own, with every walker spare.
-static void adopt_chain(const channel *c, sp_chain *chain) {
+static void adopt_chain(channel *c, sp_chain *chain) {
     const sp_chain fresh =
         is_sound(c) ? sp_chain_open(c->solver, chain->precision, chain->depth, chain->count + chain->spare_count)
                     : (sp_chain){0};
@@ -105,27 +116,29 @@ static void adopt_chain(const channel *c, sp_chain *chain) {
     chain->spares = fresh.spares;
     chain->capacity = fresh.capacity;
     chain->spare_count = fresh.spare_count;
+    chain->walker_count = fresh.walker_count;
     chain->slab_count = fresh.slab_count;
     memcpy(chain->slabs, fresh.slabs, sizeof chain->slabs);
     if (!is_sound(c))
         chain->count = 0;
 }
 
-static void transfer_warnings(const channel *c, sp_run *run) {
+static void transfer_warnings(channel *c, sp_run *run) {
     int count = run->warnings->count - run->first_warning;
     transfer(c, &count, sizeof count);
-    for (int k = 0; k < count; k++) {
+    for (int k = 0; require(c, count <= SP_MAX_WARNINGS) && k < count; k++) {
         char text[SP_MESSAGE_LENGTH] = "";
         transfer(c, c->reading ? text : run->warnings->text[run->first_warning + k], sizeof text);
         if (c->reading)
-            sp_warn(run->warnings, "%s", text);
+            sp_warn(run->warnings, "%.*s", SP_MESSAGE_LENGTH - 1, text);
     }
 }
 
-static bool transfer_state(sp_run *run, FILE *stream, bool reading, sp_error *error) {
+static bool transfer_state(sp_run *run, int images, FILE *stream, bool reading, sp_error *error) {
     channel c = channel_open(run->solver, stream, reading);
     sp_chain *chain = &run->search.band.chain;
     transfer(&c, &run->search, sizeof run->search);
+    require(&c, chain->count == images && sp_search_is_sound(run->solver, &run->search));
     if (reading)
         adopt_chain(&c, chain);
     for (int k = 0; k < chain->count; k++)
@@ -134,7 +147,9 @@ static bool transfer_state(sp_run *run, FILE *stream, bool reading, sp_error *er
         transfer_block(&c, &chain->spares[k].fields);
     transfer(&c, run->evaluations, sizeof run->evaluations);
     transfer(&c, &run->log_count, sizeof run->log_count);
-    transfer(&c, run->log, run->log_count * sizeof *run->log);
+    if (require(&c, run->log_count >= 0 && run->log_count <= SP_MAX_LOG_ROWS))
+        transfer(&c, run->log, run->log_count * sizeof *run->log);
+    require(&c, is_sound(&c) && sp_tallies_are_sound(run));
     transfer_warnings(&c, run);
     return channel_close(&c, error);
 }
@@ -155,7 +170,7 @@ static signature signature_of(const sp_solver *solver) {
 bool sp_run_write_state(sp_run *run, FILE *stream, sp_error *error) {
     const signature own = signature_of(run->solver);
     fwrite(&own, sizeof own, 1, stream);
-    return transfer_state(run, stream, false, error);
+    return transfer_state(run, sp_run_image_count(run), stream, false, error);
 }
 
 bool sp_run_state_fits(const sp_run *run, FILE *stream) {
@@ -164,9 +179,9 @@ bool sp_run_state_fits(const sp_run *run, FILE *stream) {
     return fread(&found, sizeof found, 1, stream) == 1 && memcmp(&own, &found, sizeof own) == 0;
 }
 
-bool sp_run_read_state(sp_run *run, FILE *stream, sp_error *error) {
+bool sp_run_read_state(sp_run *run, int images, FILE *stream, sp_error *error) {
     run->stage = SP_RUN_UNDER_WAY;
-    const bool read = transfer_state(run, stream, true, error);
+    const bool read = transfer_state(run, images, stream, true, error);
     // If it had run out of iterations, the limit may be higher now.
     sp_search_end(&run->search, SP_CONVERGED, SP_REASON_NONE, "%s", "");
     run->search.finished = false;

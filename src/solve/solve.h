@@ -160,7 +160,8 @@ bool sp_run_write_images(const sp_run *run, FILE *stream, sp_error *error);
 bool sp_run_write_state(sp_run *run, FILE *stream, sp_error *error);
 // Reads the start of a state. If the same build, back end and precision wrote it, a new run may read the rest.
 bool sp_run_state_fits(const sp_run *run, FILE *stream);
-bool sp_run_read_state(sp_run *run, FILE *stream, sp_error *error);
+// If the state is damaged, or has another number of images, this fails without an error; the run can only be closed.
+bool sp_run_read_state(sp_run *run, int images, FILE *stream, sp_error *error);
 
 // The lowest eigenpairs of the Hessian at a state.
 typedef struct {

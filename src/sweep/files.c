@@ -177,13 +177,18 @@ bool sp_sweep_checkpoint_write(const char *folder, uint64_t fingerprint, const s
     return sp_checkpoint_end(&file, error);
 }
 
+static bool is_sound(const sp_point_record *record, int points) {
+    return record->source >= SP_NO_SOURCE && record->source < points && record->evaluations >= 0 &&
+           record->evaluations < INT64_MAX / 2 / SP_MOST_POINTS && !isinf(record->vanishing.value);
+}
+
 bool sp_sweep_checkpoint_read(const char *path, uint64_t fingerprint, sp_plan *plan, sp_error *error) {
     sp_checkpoint checkpoint;
     bool read = sp_checkpoint_open(&checkpoint, path, fingerprint, error) &&
                 fseek(checkpoint.stream, sizeof checkpoint.header, SEEK_SET) == 0;
     for (int k = 0; read && k < plan->axes->points; k++)
-        read = fread(&plan->points[k].record, sizeof(sp_point_record), 1, checkpoint.stream) == 1;
+        read = fread(&plan->points[k].record, sizeof(sp_point_record), 1, checkpoint.stream) == 1 &&
+               is_sound(&plan->points[k].record, plan->axes->points);
     sp_checkpoint_close(&checkpoint);
-    return read ||
-           sp_fail(error, SPINPASS_BAD_INPUT, "%s is damaged; start again with --force in place of --resume", path);
+    return read || sp_checkpoint_refuse(path, error);
 }

@@ -1,5 +1,5 @@
-// --set and --vary, as far as the problem. The input is l for a lattice or m for a mesh, and then arguments, each after a |.
-// Those that start with ~ are for --vary.
+// --set and --vary, as far as the problem. The input is l for a lattice or m for a mesh, and then arguments, each after
+// a |. Those that start with ~ are for --vary.
 #include "fuzz.h"
 
 #include "model/problem.h"

@@ -1,0 +1,51 @@
+#include "solve/soundness.h"
+
+// Far above what a run reaches, and low enough that no sum or product of them overflows.
+enum { MOST_ITERATIONS = 1500000000, MOST_TRIES = 10000, MOST_SPARES = 20000 };
+
+static bool is_count(int64_t value, int64_t most) {
+    return value >= 0 && value <= most;
+}
+
+static bool is_flag(const bool *flag) {
+    return *(const unsigned char *)flag <= 1;
+}
+
+static bool band_is_sound(const sp_solver *solver, const sp_band *band) {
+    const sp_chain *chain = &band->chain;
+    return band->images == solver->problem->path.images && is_count(band->open_gaps, MOST_TRIES) &&
+           is_flag(&band->restless) && is_count(band->spacings, MOST_ITERATIONS) &&
+           (chain->precision == solver->precision || chain->precision == SP_DOUBLE) &&
+           chain->depth == solver->memory.band_depth && is_count(chain->spare_count, MOST_SPARES);
+}
+
+bool sp_search_is_sound(const sp_solver *solver, const sp_search *search) {
+    return band_is_sound(solver, &search->band) && is_flag(&search->band_at_rest) && is_flag(&search->polishing) &&
+           is_count(search->iterations, MOST_ITERATIONS) && is_count(search->round_start, search->iterations) &&
+           is_count(search->failures, MOST_TRIES) && is_count(search->pushes, MOST_TRIES) &&
+           is_count(search->bypasses, MOST_TRIES) && is_count(search->attempts, MOST_ITERATIONS);
+}
+
+// A step on trial holds one place in the history.
+static bool walker_is_sound(const sp_walker *walker, int depth) {
+    return walker->depth == depth && is_flag(&walker->flipped) && is_flag(&walker->has_axis) &&
+           is_flag(&walker->reckless) && is_flag(&walker->evaluated) && !walker->field &&
+           is_count(walker->trial.state, SP_REJECTED) && is_count(walker->trial.rejections, MOST_TRIES) &&
+           is_count(walker->history.count, depth - (walker->trial.state != SP_NO_TRIAL)) &&
+           is_count(walker->history.newest, depth > 0 ? depth - 1 : 0);
+}
+
+bool sp_image_is_sound(const sp_chain *chain, const sp_image *image, bool is_end) {
+    return walker_is_sound(&image->walker, chain->depth) && is_count(image->role, SP_MINIMUM) &&
+           (!is_end || image->role == SP_MINIMUM) && sp_image_is_fixed(image) == (image->exact.memory != NULL) &&
+           is_flag(&image->settled) && is_flag(&image->joined) && is_count(image->spectrum.count, SP_MAX_EIGENVALUES);
+}
+
+bool sp_tallies_are_sound(const sp_run *run) {
+    bool sound = true;
+    for (int stage = 0; stage < SP_COST_STAGES; stage++)
+        sound = sound && is_count(run->evaluations[stage], INT64_MAX / 2 / SP_COST_STAGES);
+    for (int k = 0; k < run->log_count; k++)
+        sound = sound && is_count(run->log[k].iteration, MOST_ITERATIONS);
+    return sound;
+}
