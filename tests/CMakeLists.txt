@@ -31,6 +31,7 @@ target_link_libraries(c_api_example PRIVATE spinpass)
 
 target_link_libraries(test_api PRIVATE spinpass)
 add_dependencies(test_api c_api_example)
+target_link_libraries(test_checkpoint_contents PRIVATE spinpass)
 target_link_libraries(test_resume PRIVATE spinpass)
 target_link_libraries(test_dynamics_resume PRIVATE spinpass)
 

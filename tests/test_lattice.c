@@ -101,7 +101,7 @@ Test(lattice, a_table_of_pairs_equals_its_shells_however_it_is_saved) {
     const double expected = energy(OVERRIDES("material={mu_s=2; J=10.5; D_interfacial=2; biquadratic=1}"));
     static const char *const tables[] = {
         HEADER "0,0,1,0,0,10.5,0,-2,0,1\n0,0,0,-1,0,10.5,-2,0,0,1\n0,0,1,0,0,10.5,0,-2,0,1",
-        "\ufeffi;j;da;db;dc;J;Dx;Dy;biquadratic;\r\n0;0;1;0;0;10,5;;-2;1;\r\n;;;;\r\n0;0;0;1;0;10,5;2;;1;\r\n",
+        "\ufeffi;j;da;db;dc;J;Dx;Dy;biquadratic;\r\n0;0;1;0;0;10,500;;\u22122;1;\r\n;;;;\r\n0;0;0;1;0;10,5;2;;1;\r\n",
         "# Fe, by DFT\n# J (eV) j i  da db dc r DX DY Biquadratic\n 0.0105 0 0 1 0 0 3 0 -2 1 # x\n\n"
         "1.05E-02\t0 0 0 1 0 3 2 0 1\n",
         "\"i\"\t\"j\"\tda\tdb\tdc\tJ "
@@ -132,6 +132,11 @@ Test(lattice, a_bad_table_is_refused_by_its_line) {
         {HEADER, "no pairs"},
         {"i,j,da,db,dc,J\n0,0,1,0,0,5,5\n", "decimal comma"},
         {"i,j,da,db,dc,J (Hz)\n", "unit"},
+        {HEADER "0,0,1,0,0,5,#REF!,2\n", "\"#REF!\" in the column Dx"},
+        {HEADER "0,0,1,0,0,5\n#N/A,0,0,1,0,5\n", "\"#N/A\" in the column i"},
+        {HEADER "0,0,1,0,0,\"1,200\"\n", "\"1,200\" in the column J is ambiguous"},
+        {"i;j;da;db;dc;J\n0;0;1;0;0;10,5\n0;0;0;1;0;1.200\n", "pairs.csv:3: \"1.200\" in the column J is ambiguous"},
+        {"Iron\n" HEADER, "put # before any title"},
         {"0,0,1,0,0,5\n", "no column is named i"}};
     for (size_t c = 0; c < sizeof cases / sizeof *cases; c++) {
         workspace_write("pairs.csv", cases[c][0]);

@@ -37,6 +37,7 @@ Test(ovf, reads_text_dialects) {
         double x_step;
     } cases[] = {
         {TOP "# meshunit: m\n# xstepsize: 3.6e-009\n" NODES DATA, 1, 3.6e-9},
+        {TOP "# meshunit: km\n# xstepsize: 1e308\n" NODES DATA, 1, 0},
         {TOP "# meshunit: nm ## a label\n## xnodes: 9\n# xstepsize: 2\n" NODES DATA, 1, 2e-9},
         {"# OOMMF: rectangular mesh v0.99\n# meshunit: unknown\n# xstepsize: 1\n# valuemultiplier: 2\n" NODES
          "# begin: data text\n.5 1 1.5 2\n# remark\n\n2.5 3 ## remark\n# end: data text\n# 7 8 9\n",

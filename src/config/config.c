@@ -5,6 +5,7 @@
 #include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 enum { LARGEST_CONFIG = 1 << 20 }; // bytes
 
@@ -41,9 +42,11 @@ sp_config *sp_config_parse(const char *text, const char *directory, const char *
 
 sp_config *sp_config_read(const char *path, const char *const *overrides, int override_count, sp_error *error) {
     size_t size = 0;
-    char *text = sp_file_read(path, &size, error), *directory = sp_format(error, "%s", path);
+    struct stat status;
+    const bool huge = stat(path, &status) == 0 && status.st_size > LARGEST_CONFIG; // and so not worth reading
+    char *text = huge ? NULL : sp_file_read(path, &size, error), *directory = sp_format(error, "%s", path);
     sp_config *config = NULL;
-    if (text && (strlen(text) != size || size > LARGEST_CONFIG))
+    if (huge || (text && (strlen(text) != size || size > LARGEST_CONFIG)))
         sp_error_set(error, SPINPASS_BAD_INPUT,
                      "%s is not a config: that is text of at most 1 MiB, saved as UTF-8 (not UTF-16)", path);
     else if (text && directory)

@@ -55,7 +55,9 @@ bool sp_config_read_inputs(sp_setting *setting, bool may_be_folder, const char *
         setting->input_kind = count_images(path, SP_SNAPSHOTS, error) > 0 ? SP_SNAPSHOTS : SP_IMAGES;
     bool ok = exists || absolute
                   ? read_files(setting, path, error)
-                  : sp_fail(error, SPINPASS_BAD_INPUT, "cannot find %s; paths are relative to the config", path);
+                  : sp_fail(error, SPINPASS_BAD_INPUT, "cannot find %s; %s", path,
+                            strchr(setting->text, '\\') ? "write / between folders, not a backslash as on Windows"
+                                                        : "paths are relative to the config");
     if (!ok)
         sp_setting_blame(setting, error);
     free(path);

@@ -23,11 +23,15 @@ static bool copy_value(sp_setting *setting, const config_setting_t *parsed, sp_e
     default:
         setting->type = config_setting_is_group(parsed) ? SP_GROUP : SP_LIST;
     }
+    sp_setting **end = &setting->first; // sp_setting_add would walk a long list for every item
     for (int i = 0; i < config_setting_length(parsed); i++) {
         const config_setting_t *element = config_setting_get_elem(parsed, i);
-        sp_setting *child = sp_setting_add(setting, config_setting_name(element), SP_GROUP, setting->origin, error);
+        sp_setting *child = sp_setting_add(NULL, config_setting_name(element), SP_GROUP, setting->origin, error);
         if (!child)
             return false;
+        child->parent = setting;
+        *end = child;
+        end = &child->next;
         // libconfig dates a bare value by the token after it, so that keeps the line of its list.
         if (child->origin.line && (child->name || config_setting_is_group(element)))
             child->origin.line = (int)config_setting_source_line(element);

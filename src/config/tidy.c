@@ -10,7 +10,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_DEPTH = 16 };
+// libconfig compares each key with all before it, and no group has nearly so many.
+enum { MAX_DEPTH = 16, MAX_KEYS = 200 };
 
 typedef struct {
     const char *at;
@@ -20,6 +21,7 @@ typedef struct {
     sp_label key; // the one whose value is being read
     char last;    // the last token: its punctuation mark, 'k' for a key or 'v' for a value
     int depth;
+    int keys[MAX_DEPTH + 1]; // so far, in the group at each depth
     struct {
         char closer;
         sp_origin origin;
@@ -137,6 +139,8 @@ static bool copy_word(scanner *s) {
     s->key = (sp_label){""};
     sp_label_add(&s->key, "%.*s", length, start);
     s->last = 'k';
+    if (++s->keys[s->depth] > MAX_KEYS)
+        return reject(s, "this group has far more keys than exist; is the file a config?");
     return *s->at != '.' || reject(s, "in a file, write a.b = 1 as a = { b = 1; }");
 }
 
@@ -147,6 +151,7 @@ static bool open_bracket(scanner *s) {
     s->last = *s->at++;
     s->open[s->depth].closer = strchr("()[]{}", s->last)[1];
     s->open[s->depth++].origin = s->origin;
+    s->keys[s->depth] = 0;
     fputc(s->last == '{' ? '{' : '(', s->out);
     return true;
 }

@@ -33,6 +33,7 @@ typedef struct {
     const char *at, *end, *name;
     sp_error *error;
     int components;
+    double usable_bytes;
 } reader;
 
 #define reject(r, format, ...) sp_fail((r)->error, SPINPASS_BAD_INPUT, "%s: " format, (r)->name, __VA_ARGS__)
@@ -167,6 +168,10 @@ static bool check_header(reader *r, const header *h, int width) {
     if ((width ? (count + 1) * width : 2 * count - 1) > (double)(r->end - r->at))
         return reject(r, "the data is cut short: the header promises %.0f x %.0f x %.0f vectors", h->nodes[0],
                       h->nodes[1], h->nodes[2]);
+    const double bytes = count * sizeof(double) + (double)(r->end - r->at);
+    if (bytes > r->usable_bytes)
+        return reject(r, "its %.3g values need %.3g GB of memory, and there is %.3g GB; save it on a coarser mesh",
+                      count, bytes / 1e9, r->usable_bytes / 1e9);
     return true;
 }
 
@@ -179,7 +184,8 @@ static bool read_data(reader *r, const header *h, const char *format, sp_ovf_seg
     int64_t sites = 1;
     for (int axis = 0; axis < 3; axis++) {
         segment->nodes[axis] = (int)h->nodes[axis];
-        segment->step[axis] = isfinite(h->step[axis]) ? h->step[axis] * h->mesh_unit : 0;
+        const double step = h->step[axis] * h->mesh_unit;
+        segment->step[axis] = isfinite(step) ? step : 0;
         sites *= segment->nodes[axis];
     }
     snprintf(segment->unit, sizeof segment->unit, "%.*s", (int)strcspn(h->unit, " \t\r\n}\"#"), h->unit);
@@ -246,7 +252,7 @@ bool sp_ovf_parse(const char *data, size_t size, const char *name, sp_ovf *ovf, 
 bool sp_ovf_parse_components(const char *data, size_t size, const char *name, int components, sp_ovf *ovf,
                              sp_error *error) {
     *ovf = (sp_ovf){0};
-    if (read_segments(&(reader){data, data + size, name, error, components}, ovf))
+    if (read_segments(&(reader){data, data + size, name, error, components, sp_usable_bytes()}, ovf))
         return true;
     sp_ovf_free(ovf);
     return false;

@@ -106,8 +106,7 @@ static double read_shifted(const char *number, int power) {
     return sp_decimal_read(shifted, NULL);
 }
 
-bool sp_quantity_read(const char *text, sp_dimension dimension, double *value) {
-    text += strspn(text, " \t");
+static bool read_plain(const char *text, sp_dimension dimension, double *value) {
     const char *rest = NULL;
     *value = sp_decimal_read(text, &rest);
     if (rest == text || rest - text >= LONGEST || rest > text + strspn(text, "+-.0123456789eE"))
@@ -129,6 +128,17 @@ bool sp_quantity_read(const char *text, sp_dimension dimension, double *value) {
         }
     }
     return false;
+}
+
+// Numbers copied from a paper have a typeset minus.
+bool sp_quantity_read(const char *text, sp_dimension dimension, double *value) {
+    text += strspn(text, " \t");
+    const size_t minus = strlen("\u2212");
+    if (strncmp(text, "\u2212", minus) != 0)
+        return read_plain(text, dimension, value);
+    const bool read = strspn(text + minus, "+-") == 0 && read_plain(text + minus, dimension, value);
+    *value = read ? -*value : 0;
+    return read;
 }
 
 const char *sp_unit_name(sp_dimension dimension, int index) {

@@ -16,6 +16,7 @@ typedef struct {
     const char *name;
     int line;
     char separator;              // 0 until the header is found
+    char decimal_mark;           // 0 until a number has one
     int width;                   // of the header
     int place[SP_MAX_COLUMNS];   // of each of the reader's columns; -1 if it is absent
     double unit[SP_MAX_COLUMNS]; // the same
@@ -101,7 +102,8 @@ static bool read_header(table *t, char *line) {
             named = named || column_named(t->reader, r.cells[place]) == c;
         if (!named)
             return comment ||
-                   reject(t, "no column is named %s; the first line must name the columns", t->reader->columns[c].name);
+                   reject(t, "no column is named %s; the first line must name the columns, so put # before any title",
+                          t->reader->columns[c].name);
         t->place[c] = -1;
     }
     t->separator = found;
@@ -112,24 +114,58 @@ static bool read_header(table *t, char *line) {
     return true;
 }
 
-static bool read_cell(const table *t, const row *r, int c, double *value) {
+// As in 1,200. Only where semicolons separate the cells is that comma surely a decimal one.
+static bool may_mark_thousands(const char *text) {
+    text += strspn(text, "+-");
+    const size_t digits = strspn(text, "0123456789");
+    return digits >= 1 && digits <= 3 && *text != '0' && text[digits] == ',' && strlen(text + digits + 1) == 3 &&
+           strspn(text + digits + 1, "0123456789") == 3;
+}
+
+// A comma that separates no cells is a decimal comma.
+static bool read_number(table *t, const char *text, const char *column, double *value) {
+    char plain[80];
+    const bool fits = snprintf(plain, sizeof plain, "%s", text) < (int)sizeof plain;
+    const size_t at = strcspn(plain, ".,");
+    const char mark = plain[at];
+    if (mark)
+        plain[at] = '.';
+    if (!fits || !sp_quantity_read(plain, SP_PURE_NUMBER, value) || fabs(*value) > 1e30)
+        return reject(t, "\"%.40s\" in the column %s is not a finite number", text, column);
+    if (mark && (t->decimal_mark ? mark != t->decimal_mark : t->separator != ';' && may_mark_thousands(text)))
+        return reject(t,
+                      "\"%.40s\" in the column %s is ambiguous; write every number with a decimal point, not a decimal "
+                      "comma, and with no mark for thousands",
+                      text, column);
+    if (mark)
+        t->decimal_mark = mark;
+    return true;
+}
+
+static bool read_cell(table *t, const row *r, int c, double *value) {
     const sp_column *column = &t->reader->columns[c];
     char *text = t->place[c] >= 0 && t->place[c] < r->count ? r->cells[t->place[c]] : NULL;
     if (!text || !*text)
         return !column->required || reject(t, "the value of %s is missing", column->name);
-    char *comma = strchr(text, ',');
-    if (comma) // it separates no cells, so it is a decimal comma
-        *comma = '.';
-    if (!sp_quantity_read(text, SP_PURE_NUMBER, value) || fabs(*value) > 1e30)
-        return reject(t, "\"%.40s\" in the column %s is not a finite number", text, column->name);
+    if (!read_number(t, text, column->name, value))
+        return false;
     *value *= t->unit[c];
     return true;
 }
 
-static bool read_row(const table *t, char *line) {
-    if (line[strspn(line, " \t\"")] == '#')
-        return true;
-    line[strcspn(line, "#")] = '\0';
+// A spreadsheet saves a formula that failed as #REF!, #NAME? or #N/A, which must not hide the rest of its row.
+static bool is_failed_formula(const char *text) {
+    const size_t length = strspn(text + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ/0");
+    return (length > 2 && strspn(text + 1 + length, "!?") > 0) || (length == 3 && strncmp(text, "#N/A", 4) == 0) ||
+           (length == 2 && strncmp(text, "#NV", 3) == 0);
+}
+
+static bool read_row(table *t, char *line) {
+    char *comment = strchr(line, '#');
+    while (comment && is_failed_formula(comment))
+        comment = strchr(comment + 1, '#');
+    if (comment)
+        *comment = '\0';
     row r = split(line, t->separator);
     if (r.count == 0)
         return true;

@@ -9,6 +9,7 @@
 #include <string.h>
 
 enum { EXCHANGE, D_INTERFACIAL, D_BULK, BIQUADRATIC, SHELL_KEYS };
+enum { MOST_SHELLS = 200 };
 static const char *const shell_keys[SHELL_KEYS] = {"J", "D_interfacial", "D_bulk", "biquadratic"};
 
 typedef struct {
@@ -34,6 +35,9 @@ static bool read_shell_constants(lattice *l, sp_error *error) {
     const int32_t materials = l->sample->material_count;
     for (int i = 0; i < materials * SHELL_KEYS; i++) {
         const sp_setting *list = sp_lattice_constant(l->sample, i / SHELL_KEYS, shell_keys[i % SHELL_KEYS]);
+        if (sp_setting_count(list) > MOST_SHELLS)
+            return sp_setting_fail(list, error, "give at most %d shells, not %d; longer ranges need a table of pairs",
+                                   MOST_SHELLS, sp_setting_count(list));
         int shell = 1;
         for (const sp_setting *item = list ? list->first : NULL; item; item = item->next, shell++) {
             if (item->number != 0 && fabs(item->number) < 1e-15)
@@ -106,13 +110,19 @@ static bool classify_sites(const lattice *l, sp_key_table *table, int32_t *kind_
     surroundings *key = NULL;
     table->key_size = sizeof *key + most * sizeof *key->neighbours;
     key = sp_allocate(1, table->key_size, error);
+    // Near an edge or a vacancy, nearly every site is a kind of its own.
+    const double most_kinds = sp_usable_bytes() / (double)(2 * table->key_size + most * sizeof(sp_link));
     bool ok = key != NULL;
     for (int64_t site = 0; ok && site < l->sample->grid.sites; site++) {
         memset(key, 0, table->key_size);
         if (l->occupants[site].material != SP_OUTSIDE)
             look_around(l, site, key);
         kind_of[site] = sp_key_table_intern(table, key, error);
-        ok = kind_of[site] >= 0;
+        ok = kind_of[site] >= 0 && (table->count <= most_kinds ||
+                                    sp_fail(error, SPINPASS_BAD_INPUT,
+                                            "the links of %.3g sites with up to %zu neighbours need more than the %.3g "
+                                            "GB of memory that there is; use fewer cells, shells or pairs",
+                                            (double)l->sample->grid.sites, most, sp_usable_bytes() / 1e9));
     }
     free(key);
     return ok;

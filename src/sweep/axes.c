@@ -54,7 +54,7 @@ static bool read_numbers(const reader *r, char *text, const char *mark, double *
     for (int k = 0; k < count; k++) {
         const char *word = strsep(&text, mark);
         double bare;
-        if (!sp_quantity_read(word, r->dimension, &values[k]) || !isfinite(values[k]))
+        if (!sp_quantity_read(word, r->dimension, &values[k]) || fabs(values[k]) > 1e30)
             return refuse(
                 r, "cannot read '%s' as a number%s%s; write KEY=START:STOP:COUNT or KEY=A,B,C, with no decimal comma",
                 word, r->dimension ? " of " : "", r->dimension ? sp_unit_name(r->dimension, 0) : "");
