@@ -71,3 +71,36 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     free(text);
     return 0;
 }
+
+size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t room);
+
+// Most changes of single bytes end at the syntax, so every second change puts an extreme in place of a number.
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned seed) {
+    static const char *const extremes[] = {"0",    "1",     "-1",    "2",      "0.5",  "1e3",   "1e6",   "-1e6", "1e9",
+                                           "1e30", "-1e30", "1e-30", "1e-320", "1e-9", "1e-15", "1e-21", "1e308"};
+    char *text = text_of(data, size), *changed = NULL;
+    const char *number = seed % 2 ? strpbrk(text + rand_r(&seed) % (size + 1), "0123456789") : NULL;
+    while (number && number > text && strchr("0123456789.e-", number[-1]))
+        number--;
+    const int length = number ? asprintf(&changed, "%.*s%s%s", (int)(number - text), text,
+                                         extremes[rand_r(&seed) % (sizeof extremes / sizeof *extremes)],
+                                         number + strspn(number, "0123456789.e-"))
+                              : -1;
+    const bool fits = length >= 0 && (size_t)length <= room;
+    if (fits)
+        memcpy(data, changed, length);
+    free(changed);
+    free(text);
+    return fits ? (size_t)length : LLVMFuzzerMutate(data, size, room);
+}
+
+// The arguments of two inputs together.
+size_t LLVMFuzzerCustomCrossOver(const uint8_t *first, size_t first_size, const uint8_t *second, size_t second_size,
+                                 uint8_t *out, size_t room, unsigned seed) {
+    (void)seed;
+    if (second_size == 0 || first_size + second_size > room)
+        return 0;
+    memcpy(out, first, first_size);
+    memcpy(out + first_size, second + 1, second_size - 1);
+    return first_size + second_size - 1;
+}
