@@ -55,7 +55,7 @@ Test(inputs, a_sample_beyond_any_memory_is_refused_by_every_command) {
 
 // AddressSanitizer cannot start under a cap.
 #ifndef __SANITIZE_ADDRESS__
-#define CAP "ulimit -d 200000 && OPENBLAS_NUM_THREADS=1"
+#define CAP "ulimit -d 200000 && OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1"
 #define CPU " --backend cpu --threads 1"
 
 Test(inputs, a_size_beyond_a_cap_on_memory_is_refused) {
