@@ -35,6 +35,7 @@ add_library(faulty_disk MODULE faulty_disk.c)
 target_link_libraries(faulty_disk PRIVATE ${CMAKE_DL_LIBS})
 set_target_properties(faulty_disk PROPERTIES C_VISIBILITY_PRESET default)
 add_dependencies(test_faults faulty_disk)
+target_link_libraries(test_checkpoint_contents PRIVATE spinpass)
 target_link_libraries(test_resume PRIVATE spinpass)
 target_link_libraries(test_dynamics_resume PRIVATE spinpass)
 
