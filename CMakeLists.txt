@@ -38,7 +38,8 @@ target_link_libraries(dependencies INTERFACE PkgConfig::LIBRARIES fftw3_threads 
                                              ${CMAKE_DL_LIBS})
 
 # The tests link the internals; everyone else sees only spinpass.h.
-file(GLOB internal_sources CONFIGURE_DEPENDS src/base/*.c src/config/*.c src/model/*.c src/solve/*.c src/io/*.c)
+file(GLOB internal_sources CONFIGURE_DEPENDS src/base/*.c src/formats/*.c
+     src/config/*.c src/model/*.c src/solve/*.c src/io/*.c)
 add_library(internals STATIC ${internal_sources})
 target_link_libraries(internals PUBLIC dependencies)
 add_subdirectory(kernels)
@@ -58,7 +59,7 @@ if(SPINPASS_MPI)
 endif()
 if(SPINPASS_MPI AND MPI_C_FOUND)
   add_library(spinpass_mpi MODULE src/mpi/team.c src/base/error.c)
-  target_link_libraries(spinpass_mpi PRIVATE MPI::MPI_C)
+  target_link_libraries(spinpass_mpi PRIVATE MPI::MPI_C m)
   set_target_properties(spinpass_mpi PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
   install(TARGETS spinpass_mpi LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR} COMPONENT runtime)
   add_dependencies(spinpass spinpass_mpi)

@@ -1,8 +1,8 @@
 #include "base/constants.h"
 #include "config/setting.h"
-#include "io/decimal.h"
-#include "io/file.h"
-#include "io/ovf.h"
+#include "formats/decimal.h"
+#include "formats/file.h"
+#include "io/ovf_write.h"
 #include "support/text_problem.h"
 #include "support/workspace.h"
 

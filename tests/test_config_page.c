@@ -1,6 +1,6 @@
 // The tables of docs/config.md are the option table's. SPINPASS_UPDATE_DOCS=1 makes this test rewrite them.
 #include "config/options.h"
-#include "io/file.h"
+#include "formats/file.h"
 
 #include <criterion/criterion.h>
 

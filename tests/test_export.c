@@ -1,5 +1,5 @@
 // The commands `export` and `new`. Other programs read the exports in analysis/tests.
-#include "io/ovf.h"
+#include "formats/ovf.h"
 #include "io/report.h"
 #include "support/workspace.h"
 

@@ -1,5 +1,5 @@
 // Odd paths and sizes beyond memory, in every command, and the limits of docs/commands.md.
-#include "io/file.h"
+#include "formats/file.h"
 #include "support/text_problem.h"
 #include "support/workspace.h"
 

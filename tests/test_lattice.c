@@ -1,7 +1,7 @@
 // Lattices, their shells and their tables of pairs, against sums done by hand.
 #include "base/constants.h"
-#include "io/file.h"
-#include "io/ovf.h"
+#include "formats/file.h"
+#include "io/ovf_write.h"
 #include "model/charge.h"
 #include "support/direct_energy.h"
 #include "support/text_problem.h"

@@ -1,5 +1,5 @@
 // The program's results on lattices, against those of Spirit 2.2.0.
-#include "io/file.h"
+#include "formats/file.h"
 #include "io/report.h"
 #include "support/workspace.h"
 

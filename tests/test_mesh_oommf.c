@@ -1,5 +1,5 @@
 // The local terms of the lowered Hamiltonian, against the energies that OOMMF 2.1a0 gave for the same states.
-#include "io/file.h"
+#include "formats/file.h"
 #include "model/problem.h"
 #include "support/direct_energy.h"
 

@@ -1,6 +1,6 @@
 // The command `modes`, against spin waves and ferromagnetic resonance.
 #include "base/constants.h"
-#include "io/ovf.h"
+#include "formats/ovf.h"
 #include "support/back_ends.h"
 #include "support/workspace.h"
 

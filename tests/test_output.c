@@ -1,5 +1,5 @@
 // The result folder never loses what it should keep.
-#include "io/file.h"
+#include "formats/file.h"
 #include "io/output.h"
 #include "support/workspace.h"
 

@@ -1,5 +1,5 @@
-#include "io/file.h"
-#include "io/ovf.h"
+#include "formats/file.h"
+#include "io/ovf_write.h"
 #include "support/text_problem.h"
 #include "support/workspace.h"
 

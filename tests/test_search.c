@@ -1,6 +1,6 @@
 // The ways out of a minimum: the solver on each back end, and then the command as a user meets it.
 #include "base/constants.h"
-#include "io/file.h"
+#include "formats/file.h"
 #include "solve/ways_out.h"
 #include "support/back_ends.h"
 #include "support/text_problem.h"

@@ -1,5 +1,5 @@
 #include "config/setting.h"
-#include "io/file.h"
+#include "formats/file.h"
 #include "support/text_problem.h"
 #include "support/workspace.h"
 

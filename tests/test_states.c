@@ -1,5 +1,5 @@
-#include "io/file.h"
-#include "io/ovf.h"
+#include "formats/file.h"
+#include "io/ovf_write.h"
 #include "model/charge.h"
 #include "model/vector.h"
 #include "support/direct_energy.h"

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "io/ovf.h"
+#include "io/ovf_write.h"
 #include "io/path_files.h"
 #include "io/report.h"
 

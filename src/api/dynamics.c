@@ -3,7 +3,7 @@
 
 #include "io/dynamics_checkpoint.h"
 #include "io/dynamics_files.h"
-#include "io/ovf.h"
+#include "io/ovf_write.h"
 #include "model/copies.h"
 
 #include <string.h>

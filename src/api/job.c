@@ -2,7 +2,7 @@
 #include "api/job.h"
 
 #include "config/options.h"
-#include "io/file.h"
+#include "formats/file.h"
 
 #include <locale.h>
 #include <math.h>

@@ -1,8 +1,8 @@
 // The command `modes`: the lowest eigenpairs of the Hessian at one state.
 #include "api/task.h"
 
-#include "io/file.h"
-#include "io/ovf.h"
+#include "formats/file.h"
+#include "io/ovf_write.h"
 #include "io/path_files.h"
 #include "io/report.h"
 

@@ -2,7 +2,7 @@
 #include "api/task.h"
 
 #include "base/spelling.h"
-#include "io/file.h"
+#include "formats/file.h"
 #include "io/report.h"
 
 #include <string.h>

@@ -1,8 +1,8 @@
 // The command `rate`: from the result folder of a run to its rate.json.
 #include "api/task.h"
 
+#include "formats/file.h"
 #include "io/export.h"
-#include "io/file.h"
 #include "io/rate_report.h"
 #include "io/report.h"
 

@@ -1,6 +1,6 @@
 #include "api/task.h"
 
-#include "io/file.h"
+#include "formats/file.h"
 #include "io/path_files.h"
 #include "io/report.h"
 

@@ -1,6 +1,6 @@
 #include "config/stages.h"
 
-#include "io/file.h"
+#include "formats/file.h"
 
 #include <libgen.h>
 #include <stdlib.h>

@@ -17,6 +17,9 @@ sp_config *sp_config_parse(const char *text, const char *directory, const char *
 
 void sp_config_free(sp_config *config);
 
+// Halves the cells of a mesh, and lets the files that it names be stretched over them.
+void sp_config_halve_cells(sp_config *config);
+
 // The option of a key that holds one number, such as material.Ku1 or field[2]. Any other is bad input for --vary.
 const sp_option *sp_config_number_option(const sp_config *config, const char *key, sp_error *error);
 

@@ -1,7 +1,7 @@
 // The files that a config names.
 #include "config/stages.h"
 
-#include "io/file.h"
+#include "formats/file.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 // The table of every config key. It drives checking, --set, the messages, the saved config and docs/config.md.
 #pragma once
 
-#include "io/quantity.h"
+#include "formats/quantity.h"
 
 typedef enum {
     SP_OPTION_REAL,

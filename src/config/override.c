@@ -1,7 +1,7 @@
 // --set KEY=VALUE, with keys such as path.images, field[2] and regions[0].material.Ms.
 #include "config/stages.h"
 
-#include "io/file.h"
+#include "formats/file.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 // From text to settings, through libconfig.
 #include "config/stages.h"
 
-#include "io/file.h"
+#include "formats/file.h"
 
 #include <libconfig.h>
 #include <stdlib.h>

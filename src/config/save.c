@@ -1,8 +1,8 @@
 // Writes a checked config back as text. libconfig's own writer loses digits.
 #include "config/stages.h"
 
-#include "io/decimal.h"
-#include "io/file.h"
+#include "formats/decimal.h"
+#include "formats/file.h"
 
 #include <stdlib.h>
 #include <string.h>

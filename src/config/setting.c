@@ -1,6 +1,6 @@
 #include "config/setting.h"
 
-#include "io/file.h"
+#include "formats/file.h"
 
 #include <stdarg.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 // (mixed arrays, trailing commas, a byte-order mark). This pass settles the first kind and names the cause otherwise.
 #include "config/stages.h"
 
-#include "io/decimal.h"
+#include "formats/decimal.h"
 
 #include <ctype.h>
 #include <math.h>

@@ -1,7 +1,7 @@
 // The checkpoint file, whose layout docs/results.md gives. Every later release must read its portable part.
 #pragma once
 
-#include "io/file.h"
+#include "formats/file.h"
 #include "solve/solve.h"
 
 // Added to the config's fingerprint.

@@ -1,6 +1,6 @@
 #include "io/dynamics_files.h"
 
-#include "io/csv.h"
+#include "formats/csv.h"
 #include "io/path_files.h"
 #include "io/report.h"
 

@@ -1,8 +1,8 @@
 #include "io/export.h"
 
-#include "io/file.h"
-#include "io/ovf.h"
-#include "io/table.h"
+#include "formats/file.h"
+#include "formats/table.h"
+#include "io/ovf_write.h"
 #include "io/vtk.h"
 
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "io/output.h"
 
-#include "io/file.h"
+#include "formats/file.h"
 
 #include <errno.h>
 #include <fcntl.h>

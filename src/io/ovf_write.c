@@ -1,7 +1,7 @@
-#include "io/ovf.h"
+#include "io/ovf_write.h"
 
-#include "io/decimal.h"
-#include "io/file.h"
+#include "formats/decimal.h"
+#include "formats/file.h"
 
 #include <endian.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "io/path_files.h"
 
-#include "io/csv.h"
-#include "io/ovf.h"
+#include "formats/csv.h"
+#include "io/ovf_write.h"
 #include "model/charge.h"
 
 #include <locale.h>

@@ -1,7 +1,7 @@
 // The XML declares each array by its offset into the raw data at the end, where its size in bytes comes before it.
 #include "io/vtk.h"
 
-#include "io/decimal.h"
+#include "formats/decimal.h"
 
 #include <endian.h>
 #include <inttypes.h>

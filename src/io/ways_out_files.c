@@ -1,8 +1,8 @@
 #include "io/ways_out_files.h"
 
 #include "base/constants.h"
-#include "io/file.h"
-#include "io/ovf.h"
+#include "formats/file.h"
+#include "io/ovf_write.h"
 #include "io/path_files.h"
 #include "io/report.h"
 

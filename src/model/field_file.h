@@ -2,7 +2,7 @@
 #pragma once
 
 #include "config/setting.h"
-#include "io/ovf.h"
+#include "formats/ovf.h"
 #include "model/grid.h"
 
 typedef enum { SP_KEEP_NODES, SP_RESAMPLE_NEAREST, SP_RESAMPLE_LINEAR } sp_resampling;

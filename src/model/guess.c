@@ -1,6 +1,6 @@
 #include "model/guess.h"
 
-#include "io/file.h"
+#include "formats/file.h"
 #include "model/field_file.h"
 
 #include <stdlib.h>

@@ -1,7 +1,8 @@
 // The path of a similar problem, as the first guess of this one.
 #pragma once
 
-#include "io/ovf.h"
+#include "formats/ovf.h"
+#include "model/problem.h"
 
 typedef struct {
     double **images; // host fields on this problem's grid

@@ -1,6 +1,6 @@
 #include "model/lattice_pairs.h"
 
-#include "io/table.h"
+#include "formats/table.h"
 #include "model/key_table.h"
 
 #include <stdlib.h>

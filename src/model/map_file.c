@@ -1,6 +1,6 @@
 #include "model/map_file.h"
 
-#include "io/ovf.h"
+#include "formats/ovf.h"
 
 #include <stdlib.h>
 #include <strings.h>

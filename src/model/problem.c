@@ -15,18 +15,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
-#include <unistd.h>
-
-double sp_usable_bytes(void) {
-    double bytes = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_AS, &limit) == 0)
-        bytes = fmin(bytes, (double)limit.rlim_cur);
-    if (getrlimit(RLIMIT_DATA, &limit) == 0)
-        bytes = fmin(bytes, (double)limit.rlim_cur);
-    return bytes;
-}
 
 // The least that any command needs on the host: two indices, the states, a state and a field to work on, the tensor.
 static double bytes_per_site(const sp_setting *root) {

@@ -82,9 +82,6 @@ static inline bool sp_problem_has_current(const sp_problem *problem) {
            problem->currents[SP_ZHANG_LI].factors;
 }
 
-// The host's memory, or the process's limit if that is lower.
-double sp_usable_bytes(void);
-
 // Computes the demag tensor, if the problem has demag and no tensor yet.
 bool sp_problem_add_tensor(sp_problem *problem, sp_error *error);
 

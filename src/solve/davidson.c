@@ -48,14 +48,13 @@ static void copy_to_basis(subspace *s, const void *first, int count) {
     extend(s, count);
 }
 
-// out[i][j] = sum_k left[i][k] right[k][j], or with right[j][k] if `transposed`.
-static void multiply(int rows, int inner, int columns, const double *left, const double *right, bool transposed,
-                     double *out) {
+// out[i][j] = sum_k a[i][k] b[k][j], or with b[j][k] if `transposed`.
+static void multiply(int rows, int inner, int columns, const double *a, const double *b, bool transposed, double *out) {
     for (int i = 0; i < rows; i++)
         for (int j = 0; j < columns; j++) {
             double sum = 0;
             for (int k = 0; k < inner; k++)
-                sum += left[i * inner + k] * right[transposed ? j * inner + k : k * columns + j];
+                sum += a[i * inner + k] * b[transposed ? j * inner + k : k * columns + j];
             out[i * columns + j] = sum;
         }
 }
@@ -90,6 +89,8 @@ static bool solve_within(subspace *s, double *weights) {
 static bool find_corrections(subspace *s, const double *weights) {
     const sp_operations *operations = sp_operations_in(s->solver, SP_DOUBLE);
     const int count = s->problem->count;
+    if (count < 1)
+        return true;
     sp_sum_job sums[count];
     sp_precondition_job smoothings[count];
     sp_gram_job products[count];

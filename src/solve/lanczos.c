@@ -40,6 +40,8 @@ static void load(const quadrature *q, const double *probes, double *host) {
     const sp_operations *operations = sp_operations_in(solver, q->precision);
     const sp_frame *frame = &q->low->frame;
     const int modes = q->low->count, count = q->count;
+    if (modes < 1 || count < 1)
+        return;
     void *m = sp_block_field(&q->fields, STATE), *first_mode = sp_block_field(&q->fields, MODES);
     sp_field_upload(solver, m, q->precision, frame->m);
     sp_field_upload(solver, sp_block_field(&q->fields, FRAME), q->precision, frame->e);

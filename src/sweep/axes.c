@@ -1,6 +1,6 @@
 #include "sweep/axes.h"
 
-#include "io/decimal.h"
+#include "formats/decimal.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -1,8 +1,8 @@
 #include "sweep/files.h"
 
+#include "formats/csv.h"
+#include "formats/decimal.h"
 #include "io/checkpoint.h"
-#include "io/csv.h"
-#include "io/decimal.h"
 #include "io/report.h"
 
 #include <limits.h>

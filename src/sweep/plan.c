@@ -9,16 +9,6 @@ static int sides(const sp_plan *plan) {
     return 2 * plan->axes->count;
 }
 
-// NULL if the grid ends there, or that point is being written.
-static const sp_sweep_point *beside(const sp_plan *plan, int point, int side) {
-    const int other = sp_axes_neighbour(plan->axes, point, side);
-    return other >= 0 && !plan->points[other].written ? &plan->points[other] : NULL;
-}
-
-static bool has_status(const sp_sweep_point *point, sp_point_status status) {
-    return point && point->status == status;
-}
-
 // The first point, the last, and others evenly between, whatever the number of ranks.
 static bool is_anchor(const sp_plan *plan, int point) {
     const int count = plan->axes->points, gaps = count < 2 * POINTS_AN_ANCHOR ? 1 : count / POINTS_AN_ANCHOR - 1;
@@ -49,61 +39,6 @@ bool sp_plan_open(sp_plan *plan, sp_error *error) {
     return tail > 0;
 }
 
-typedef double measure(const sp_sweep_point *point, const sp_sweep_point *less);
-
-static double barrier_size(const sp_sweep_point *point, const sp_sweep_point *less) {
-    return fabs(point->forward - less->forward);
-}
-
-static double size_of_terms(const sp_sweep_point *point, const sp_sweep_point *less) {
-    double size = 0;
-    for (int term = 0; term < SP_TERMS; term++)
-        size = hypot(size, point->terms[term] - less->terms[term]);
-    return size;
-}
-
-static double step_of(const sp_plan *plan, int point, int side) {
-    const sp_axis *axis = &plan->axes->axes[side / 2];
-    return fabs(sp_axis_value(axis, sp_axes_neighbour(plan->axes, point, side)) - sp_axis_value(axis, point));
-}
-
-// How fast a measure changes towards a side; NAN unless both points have a barrier.
-static double pace(const sp_plan *plan, measure *size, int point, int side) {
-    const sp_sweep_point *own = &plan->points[point], *other = beside(plan, point, side);
-    return own->status == SP_FOUND && has_status(other, SP_FOUND) ? size(other, own) / step_of(plan, point, side) : NAN;
-}
-
-static bool jumps_in(const sp_plan *plan, measure *size, int point, int side) {
-    static const sp_sweep_point nothing;
-    const int other = sp_axes_neighbour(plan->axes, point, side);
-    const double own = pace(plan, size, point, side),
-                 around = fmax(pace(plan, size, point, side ^ 1), pace(plan, size, other, side));
-    return own > 4 * around && own * step_of(plan, point, side) > 0.05 * fmax(size(&plan->points[point], &nothing),
-                                                                              size(&plan->points[other], &nothing));
-}
-
-// Along one mechanism the barrier changes smoothly, and so does its division into terms, which symmetric copies share.
-static bool jumps(const sp_plan *plan, int point, int side) {
-    return jumps_in(plan, barrier_size, point, side) || jumps_in(plan, size_of_terms, point, side);
-}
-
-static bool has_bit(uint64_t bits, int side) {
-    return bits >> side & 1;
-}
-
-// At the end of a line, a jump alone may be no more than the slope beside an extremum.
-bool sp_plan_mechanism_changes(const sp_plan *plan, int point, int axis) {
-    const int up = 2 * axis + 1, down = 2 * axis;
-    const sp_sweep_point *own = &plan->points[point], *next = beside(plan, point, up);
-    if (own->status != SP_FOUND || !has_status(next, SP_FOUND))
-        return false;
-    const bool inside = has_status(beside(plan, point, down), SP_FOUND) &&
-                        has_status(beside(plan, (int)(next - plan->points), up), SP_FOUND);
-    return has_bit(own->record.higher, up) + has_bit(next->record.higher, down) +
-               (jumps(plan, point, up) ? 1 + inside : 0) >=
-           2;
-}
-
 // Lagrange's weights, for the polynomial through the sources.
 static void weigh(const sp_axis *axis, sp_order *order) {
     for (int k = 0; k < order->source_count; k++) {
@@ -117,16 +52,16 @@ static void weigh(const sp_axis *axis, sp_order *order) {
 
 // Paths can be extrapolated image by image if one came from the other, and kept its form.
 static bool follows_on(const sp_plan *plan, int point, int side) {
-    const sp_sweep_point *own = &plan->points[point], *other = beside(plan, point, side);
-    return has_status(other, SP_FOUND) && own->record.source == other - plan->points && own->images == other->images &&
-           own->saddle_image == other->saddle_image && !jumps(plan, point, side);
+    const sp_sweep_point *own = &plan->points[point], *other = sp_plan_beside(plan, point, side);
+    return sp_point_is(other, SP_FOUND) && own->record.source == other - plan->points && own->images == other->images &&
+           own->saddle_image == other->saddle_image && !sp_plan_jumps(plan, point, side);
 }
 
 static sp_order order_from(const sp_plan *plan, sp_order_kind kind, int point, int side) {
     sp_order order = {kind, point, .status = plan->points[point].status, .barrier = plan->points[point].forward};
     for (int at = point; side != SP_OWN_GUESS_SIDE && order.source_count < SP_MOST_SOURCES;) {
         if (at != point &&
-            !(kind == SP_LOCATE ? has_status(beside(plan, at, side), SP_FOUND) : follows_on(plan, at, side)))
+            !(kind == SP_LOCATE ? sp_point_is(sp_plan_beside(plan, at, side), SP_FOUND) : follows_on(plan, at, side)))
             break;
         at = sp_axes_neighbour(plan->axes, at, side);
         order.source_barriers[order.source_count] = fmin(plan->points[at].forward, plan->points[at].backward);
@@ -143,9 +78,10 @@ static sp_order order_from(const sp_plan *plan, sp_order_kind kind, int point, i
 // A point starts from its parent's path, or from its own guess if that has no barrier.
 static bool can_run(const sp_plan *plan, int point) {
     const sp_sweep_point *own = point >= 0 && point < plan->axes->points ? &plan->points[point] : NULL;
-    if (!has_status(own, SP_PENDING) || own->written)
+    if (!sp_point_is(own, SP_PENDING) || own->written)
         return false;
-    const sp_sweep_point *parent = own->parent_side == SP_OWN_GUESS_SIDE ? NULL : beside(plan, point, own->parent_side);
+    const sp_sweep_point *parent =
+        own->parent_side == SP_OWN_GUESS_SIDE ? NULL : sp_plan_beside(plan, point, own->parent_side);
     return own->parent_side == SP_OWN_GUESS_SIDE || (parent && parent->status != SP_PENDING);
 }
 
@@ -160,25 +96,26 @@ static bool next_run(const sp_plan *plan, int last, sp_order *order) {
     if (point < 0)
         return false;
     const int side = plan->points[point].parent_side;
-    *order = order_from(
-        plan, SP_RUN, point,
-        side != SP_OWN_GUESS_SIDE && has_status(beside(plan, point, side), SP_FOUND) ? side : SP_OWN_GUESS_SIDE);
+    *order = order_from(plan, SP_RUN, point,
+                        side != SP_OWN_GUESS_SIDE && sp_point_is(sp_plan_beside(plan, point, side), SP_FOUND)
+                            ? side
+                            : SP_OWN_GUESS_SIDE);
     return true;
 }
 
 // Where two stretches of the first axis meet, one is tried from the other; if that disagrees, the other way too.
 static bool wants_retry(const sp_plan *plan, int point, int side) {
-    const sp_sweep_point *own = &plan->points[point], *other = beside(plan, point, side);
-    if (!has_status(other, SP_FOUND) || has_bit(own->record.tried, side))
+    const sp_sweep_point *own = &plan->points[point], *other = sp_plan_beside(plan, point, side);
+    if (!sp_point_is(other, SP_FOUND) || sp_has_side(own->record.tried, side))
         return false;
-    const bool other_tried = has_bit(other->record.tried, side ^ 1);
-    return own->status != SP_FOUND || jumps(plan, point, side) || has_bit(other->record.higher, side ^ 1) ||
+    const bool other_tried = sp_has_side(other->record.tried, side ^ 1);
+    return own->status != SP_FOUND || sp_plan_jumps(plan, point, side) || sp_has_side(other->record.higher, side ^ 1) ||
            (side == 0 && !other_tried);
 }
 
 // After a long stride, the neighbour's path may be a worse guide than the config's.
 static bool wants_own_guess(const sp_sweep_point *point) {
-    return (point->status < SP_VANISHED || point->miss > 0.2) && !has_bit(point->record.tried, SP_OWN_GUESS_SIDE);
+    return (point->status < SP_VANISHED || point->miss > 0.2) && !sp_has_side(point->record.tried, SP_OWN_GUESS_SIDE);
 }
 
 // A point that others are yet to start from stays as it is.
@@ -213,9 +150,9 @@ static bool next_sequel(const sp_plan *plan, sp_order *order) {
         if (plan->points[k].written)
             return false;
     for (int k = 0; k < plan->axes->points; k++) {
-        const sp_sweep_point *point = &plan->points[k], *next = beside(plan, k, 1);
-        const bool ends = point->status == SP_FOUND && has_status(next, SP_VANISHED),
-                   begins = point->status == SP_VANISHED && has_status(next, SP_FOUND);
+        const sp_sweep_point *point = &plan->points[k], *next = sp_plan_beside(plan, k, 1);
+        const bool ends = point->status == SP_FOUND && sp_point_is(next, SP_VANISHED),
+                   begins = point->status == SP_VANISHED && sp_point_is(next, SP_FOUND);
         if ((ends || begins) && plan->axes->continues && !point->locating && isnan(point->record.vanishing.value)) {
             *order = order_from(plan, SP_LOCATE, ends ? k + 1 : k, ends ? 0 : 1);
             return true;

@@ -37,6 +37,20 @@ typedef struct {
     sp_sweep_point *points;
 } sp_plan;
 
+// NULL if the grid ends there, or that point is being written.
+static inline const sp_sweep_point *sp_plan_beside(const sp_plan *plan, int point, int side) {
+    const int other = sp_axes_neighbour(plan->axes, point, side);
+    return other >= 0 && !plan->points[other].written ? &plan->points[other] : NULL;
+}
+
+static inline bool sp_point_is(const sp_sweep_point *point, sp_point_status status) {
+    return point && point->status == status;
+}
+
+static inline bool sp_has_side(uint64_t bits, int side) {
+    return bits >> side & 1;
+}
+
 // Makes the points, which are to be released with free.
 bool sp_plan_open(sp_plan *plan, sp_error *error);
 
@@ -45,6 +59,11 @@ bool sp_plan_next(sp_plan *plan, int last, sp_order *order);
 
 // The caller has already read the point's new result, if it has one.
 void sp_plan_note(sp_plan *plan, const sp_reply *reply);
+
+// mechanism.c
+
+// Whether the barrier changes towards a side as no one mechanism's would.
+bool sp_plan_jumps(const sp_plan *plan, int point, int side);
 
 // Whether a point and the next on an axis have barriers of different mechanisms.
 bool sp_plan_mechanism_changes(const sp_plan *plan, int point, int axis);

@@ -1,7 +1,7 @@
 // An OVF file, read as a vector field and as a scalar one.
 #include "fuzz.h"
 
-#include "io/ovf.h"
+#include "formats/ovf.h"
 
 #include <math.h>
 

@@ -1,8 +1,8 @@
 // A number with a unit, read in every dimension.
 #include "fuzz.h"
 
-#include "io/decimal.h"
-#include "io/quantity.h"
+#include "formats/decimal.h"
+#include "formats/quantity.h"
 
 #include <math.h>
 

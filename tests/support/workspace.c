@@ -1,6 +1,6 @@
 #include "workspace.h"
 
-#include "io/file.h"
+#include "formats/file.h"
 #include "io/report.h"
 
 #include <criterion/criterion.h>

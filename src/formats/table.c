@@ -1,6 +1,6 @@
-#include "io/table.h"
+#include "formats/table.h"
 
-#include "io/file.h"
+#include "formats/file.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,13 +1,14 @@
-#include "io/ovf.h"
+#include "formats/ovf.h"
 
-#include "io/decimal.h"
-#include "io/file.h"
-#include "io/quantity.h"
+#include "formats/decimal.h"
+#include "formats/file.h"
+#include "formats/quantity.h"
 
 #include <byteswap.h>
 #include <ctype.h>
 #include <limits.h>
 #include <math.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "io/decimal.h"
+#include "formats/decimal.h"
 
 #include <float.h>
 #include <locale.h>

@@ -1,7 +1,7 @@
-#include "io/quantity.h"
+#include "formats/quantity.h"
 
 #include "base/constants.h"
-#include "io/decimal.h"
+#include "formats/decimal.h"
 
 #include <stdio.h>
 #include <stdlib.h>

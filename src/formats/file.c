@@ -1,4 +1,4 @@
-#include "io/file.h"
+#include "formats/file.h"
 
 #include <errno.h>
 #include <stdarg.h>

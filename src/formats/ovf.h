@@ -1,24 +1,11 @@
-// OVF files: versions 0.99, 1.0 and 2.0 are read, and 2.0 in binary 8 is written.
+// Reading OVF files of versions 0.99, 1.0 and 2.0.
 #pragma once
 
 #include "base/error.h"
-#include "model/problem.h"
-
-#include <stdio.h>
 
 // Binary data starts with one of these, which shows its byte order.
 #define SP_OVF_CHECK_4 1234567.0
 #define SP_OVF_CHECK_8 123456789012345.0
-
-// Writes a host field. `unit` is that of its values: "1" for a state, "T" for an effective field, "m"
-// for positions.
-bool sp_ovf_write(const char *path, const sp_problem *problem, const double *field, const char *title, const char *unit,
-                  sp_error *error);
-
-// The same for several fields in one file.
-void sp_ovf_begin(FILE *stream, int segments);
-void sp_ovf_add_segment(FILE *stream, const sp_problem *problem, const double *field, const char *title,
-                        const char *unit);
 
 // A field on a rectangular mesh.
 typedef struct {

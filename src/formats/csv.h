@@ -1,7 +1,7 @@
 // Tables of numbers, as CSV.
 #pragma once
 
-#include "io/file.h"
+#include "formats/file.h"
 
 // If this succeeds, sp_file_commit must follow.
 bool sp_csv_create(sp_file *table, const char *folder, const char *name, const char *header, sp_error *error);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "io/quantity.h"
+#include "formats/quantity.h"
 
 enum { SP_MAX_COLUMNS = 64 };
 

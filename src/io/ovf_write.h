@@ -1,0 +1,17 @@
+// A problem's fields as OVF 2.0 in binary 8.
+#pragma once
+
+#include "formats/ovf.h"
+#include "model/problem.h"
+
+#include <stdio.h>
+
+// Writes a host field. `unit` is that of its values: "1" for a state, "T" for an effective field, "m"
+// for positions.
+bool sp_ovf_write(const char *path, const sp_problem *problem, const double *field, const char *title, const char *unit,
+                  sp_error *error);
+
+// The same for several fields in one file.
+void sp_ovf_begin(FILE *stream, int segments);
+void sp_ovf_add_segment(FILE *stream, const sp_problem *problem, const double *field, const char *title,
+                        const char *unit);
