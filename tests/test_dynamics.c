@@ -116,6 +116,7 @@ TEST_BACK_ENDS(energy_is_conserved_without_damping) {
 // Thiaville, Nakatani, Miltat and Suzuki, Europhys. Lett. 69, 990. With no hard axis the wall turns freely, and moves
 // at u (1 + alpha xi) / (1 + alpha^2); with a stiff one it settles at u xi / alpha. Either way it goes against J.
 TEST_BACK_ENDS(a_wall_moves_at_the_speed_of_the_closed_form) {
+    skip_if_sanitized();
     workspace_choose(backend);
     workspace_write("case.cfg",
                     "mesh = { cells = (240, 1, 1); cell_size = (0.5e-9, 2e-9, 0.5e-9); periodic = (false, false, "
@@ -198,6 +199,7 @@ TEST_BACK_ENDS(the_passage_time_agrees_with_langers_rate) {
 }
 
 TEST_BACK_ENDS(standard_problem_4) {
+    skip_if_sanitized();
     workspace_choose(backend);
     assert_exit("spinpass new standard_problem_4 -o case.cfg", 0);
     follow("--set dynamics.rows=%g --set dynamics.snapshots=0", 1);

@@ -113,12 +113,15 @@ TEST_BACK_ENDS(translations_count_by_their_volume) {
     assert_exit("spinpass rate out $ON", 0);
     expect_figure("htst.prefactor_Hz", 2.41566e13, 0.03);
     expect_text("stdout", "\"translation\"");
+    assert_exit("spinpass rate out --method stochastic $ON", 0);
+    expect_figure("htst.prefactor_Hz", 2.41566e13, 0.03 + 3 * workspace_number("statistical_error"));
     cr_expect(workspace_number("points.0.zero_modes.1.range_rad") > 0);
     cr_expect(isnan(workspace_number("points.0.zero_modes.2.range_rad")));
 }
 
 // The mean square of 24 standard deviates lies between 0.35 and 2.1 in 998 cases of 1000.
 TEST_BACK_ENDS(the_error_bar_of_the_matrix_free_route_is_true) {
+    skip_if_sanitized();
     enum { SEEDS = 24 };
     workspace_choose(backend);
     collapse_a_skyrmion();

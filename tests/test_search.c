@@ -63,6 +63,7 @@ static const sp_way_out *way_at(const sp_ways_out *ways, double barrier_meV) {
 
 // The barriers are from a NumPy evaluation with dense Hessians.
 TEST_BACK_ENDS(a_skyrmion_escapes_collapses_and_divides) {
+    skip_if_sanitized();
     size_t size;
     char *config = sp_file_read("configs/skyrmion_ways_out.cfg", &size, &(sp_error){0});
     cr_assert(config, "run this test from the top of the repository");

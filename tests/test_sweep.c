@@ -18,9 +18,12 @@ TestSuite(cuda, .init = enter, .fini = workspace_leave, .timeout = 300);
 
 static const double KV = 2.7e-21, B_K = 0.5; // of spin.cfg
 
+// Under AddressSanitizer, dlopen does not see the library's runpath.
 static void require_mpi(void) {
-    if (workspace_run("test -f \"$(dirname \"$(command -v spinpass)\")/libspinpass_mpi.so\"") != 0)
+    if (workspace_run("cd \"$(dirname \"$(command -v spinpass)\")\" && test -f libspinpass_mpi.so && printf %s "
+                      "\"$PWD:$LD_LIBRARY_PATH\"") != 0)
         cr_skip_test("built without MPI");
+    setenv("LD_LIBRARY_PATH", workspace_read("stdout"), 1);
 }
 
 static void expect_stoner_and_wohlfarth(int points) {
@@ -159,8 +162,8 @@ Test(cpu, resuming_redoes_only_the_unfinished_points) {
     require_mpi();
     workspace_write("wire.cfg", WIRE);
     assert_exit("sweep='spinpass sweep wire.cfg --vary field[2]=-0.05:-0.5:200 --set mesh.cells[0]=80'; set -f;"
-                "$MPIRUN -n 3 $sweep & launcher=$!;"
-                "until test -f wire.out/point_002/result.json; do sleep 0.02; done;"
+                "$MPIRUN -n 3 $sweep >killed & launcher=$!;"
+                "until test -f wire.out/point_002/result.json; do sleep 0.02; kill -0 $launcher || exit 3; done;"
                 "kill -9 $(cut -d' ' -f2 /proc/$launcher/task/$launcher/children); wait $launcher && exit 1;"
                 "grep -q '\"status\": \"interrupted\"' wire.out/result.json || exit 2;"
                 "find wire.out -mindepth 2 -maxdepth 2 -name result.json | xargs grep -l '\"converged\"' | xargs "

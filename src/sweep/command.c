@@ -33,7 +33,8 @@ static bool has_temperature(sp_task *task, const sp_axes *axes) {
 }
 
 static bool lead(sp_task *task, sp_team *team, sp_worker *worker, bool *all_idle) {
-    sp_leader leader = {task, team, worker, .plan = {.axes = worker->axes, .rates = task->job->rates}};
+    sp_leader leader = {task, team, worker,
+                        .plan = {.axes = worker->axes, .rates = task->job->rates, .alone = team->size == 1}};
     json_object_set_new(task->result.report, "ranks", json_integer(team->size));
     const bool done = has_temperature(task, worker->axes) && sp_leader_open(&leader) && sp_leader_lead(&leader);
     *all_idle = leader.under_way == 0;

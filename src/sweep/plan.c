@@ -85,14 +85,17 @@ static bool can_run(const sp_plan *plan, int point) {
     return own->parent_side == SP_OWN_GUESS_SIDE || (parent && parent->status != SP_PENDING);
 }
 
-// A rank goes on along its line if it can. Otherwise the points nearest to an anchor come first, as most waits on them.
+// The points nearest to an anchor come first, as most waits on them, and of those the nearest to the rank's last, whose
+// modes it remembers. A rank that is alone keeps nobody waiting.
 static bool next_run(const sp_plan *plan, int last, sp_order *order) {
-    int point = -1;
-    for (int k = 0; k < plan->axes->points; k++)
-        if (can_run(plan, k) && (point < 0 || plan->points[k].depth < plan->points[point].depth))
+    int point = -1, least = INT32_MAX;
+    for (int k = 0; k < plan->axes->points; k++) {
+        const int lateness = (plan->alone ? 0 : plan->points[k].depth * 2 * SP_MOST_POINTS) + abs(k - last);
+        if (lateness < least && can_run(plan, k)) {
+            least = lateness;
             point = k;
-    for (int step = -1; step <= 1 && last >= 0; step += 2)
-        point = can_run(plan, last + step) ? last + step : point;
+        }
+    }
     if (point < 0)
         return false;
     const int side = plan->points[point].parent_side;

@@ -33,7 +33,7 @@ typedef struct {
 
 typedef struct {
     const sp_axes *axes;
-    bool rates;
+    bool rates, alone; // whether to find rates; whether there is only one rank
     sp_sweep_point *points;
 } sp_plan;
 

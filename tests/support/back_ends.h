@@ -21,6 +21,13 @@
 // Without a usable GPU this skips the test, or fails it if the environment has SPINPASS_REQUIRE_GPU=1.
 void require_gpu(void);
 
+// For a long test whose code shorter ones also reach.
+static inline void skip_if_sanitized(void) {
+#ifdef __SANITIZE_ADDRESS__
+    cr_skip_test("too slow with the sanitizers");
+#endif
+}
+
 // Adds the demag tensor, and fails the test unless the solver opens.
 sp_solver *open_solver(sp_problem *problem, sp_solver_options options);
 
