@@ -163,10 +163,10 @@ Test(cpu, resuming_redoes_only_the_unfinished_points) {
     workspace_write("wire.cfg", WIRE);
     assert_exit("sweep='spinpass sweep wire.cfg --vary field[2]=-0.05:-0.5:200 --set mesh.cells[0]=80'; set -f;"
                 "$MPIRUN -n 3 $sweep >killed & launcher=$!;"
-                "until test -f wire.out/point_002/result.json; do sleep 0.02; kill -0 $launcher || exit 3; done;"
+                "until test -f wire.out/point_000/result.json; do sleep 0.02; kill -0 $launcher || exit 3; done;"
                 "kill -9 $(cut -d' ' -f2 /proc/$launcher/task/$launcher/children); wait $launcher && exit 1;"
                 "grep -q '\"status\": \"interrupted\"' wire.out/result.json || exit 2;"
-                "find wire.out -mindepth 2 -maxdepth 2 -name result.json | xargs grep -l '\"converged\"' | xargs "
+                "find wire.out -maxdepth 2 -path '*/point_*/result.json' | xargs grep -l '\"converged\"' | xargs "
                 "md5sum >before;"
                 "$sweep --resume --json && md5sum -c --quiet before && test $(wc -l <before) -lt 200",
                 0);
