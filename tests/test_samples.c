@@ -58,6 +58,19 @@ Test(maps, of_a_constant) {
     text_problem_refused(row, OVERRIDES(KU1_MAP("")), "give a scalar field");
 }
 
+Test(maps, of_the_damping_and_of_a_current) {
+    write_map(4, 1, "1", "0.1 0.2 0 0.4");
+    sp_problem p = text_problem(row, OVERRIDES("maps={constant=\"alpha\"; path=\"map.ovf\"}",
+                                               "current.zhang_li.maps={constant=\"xi\"; path=\"map.ovf\"; scale=2}"));
+    const double expected[] = {0.1, 0.2, 0, 0.4};
+    for (int x = 0; x < 4; x++) {
+        cr_expect_eq(p.hamiltonian.kinds[p.hamiltonian.kind_of[x]].alpha, expected[x]);
+        cr_expect_eq(p.currents[SP_ZHANG_LI].xi[x], 2 * expected[x]);
+    }
+    sp_problem_free(&p);
+    text_problem_refused(row, OVERRIDES("maps={constant=\"alpha\"; path=\"map.ovf\"; scale=-1}"), "alpha is -0.1");
+}
+
 Test(maps, of_regions_with_scaled_exchange) {
     const char map[] = "region_map={path=\"map.ovf\"; regions={id=7; material={Ku1=3}}}";
     write_map(4, 1, "", "0 7 7 2");

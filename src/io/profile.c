@@ -1,5 +1,6 @@
 #include "io/profile.h"
 
+#include <gsl/gsl_errno.h>
 #include <gsl/gsl_poly.h>
 
 enum { ROWS_PER_SEGMENT = 20 };
@@ -23,8 +24,8 @@ static void add_segment(sp_profile *profile, const sp_path *path, int first) {
     const double energies[2] = {sp_energy_above_initial(path, first), sp_energy_above_initial(path, first + 1)};
     const double slopes[2] = {from->slope_J_per_rad * length, to->slope_J_per_rad * length};
     double differences[4], nodes[4];
-    gsl_poly_dd_hermite_init(differences, nodes, ends, energies, slopes, 2);
-    for (int row = 1; row < ROWS_PER_SEGMENT; row++) {
+    const bool fitted = gsl_poly_dd_hermite_init(differences, nodes, ends, energies, slopes, 2) == GSL_SUCCESS;
+    for (int row = 1; fitted && row < ROWS_PER_SEGMENT; row++) {
         const double t = (double)row / ROWS_PER_SEGMENT;
         add_row(profile, from->distance_rad + t * length, gsl_poly_dd_eval(differences, nodes, 4, t));
     }

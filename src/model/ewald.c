@@ -2,6 +2,7 @@
 
 #include "base/constants.h"
 
+#include <gsl/gsl_errno.h>
 #include <gsl/gsl_integration.h>
 
 static const double REACH = 5.8; // exp(-REACH^2) = 2e-15
@@ -37,7 +38,8 @@ static void place_nodes(sp_ewald *ewald, int dimensions, double measure, double 
         double low = last ? 0 : high / 2;
         for (int k = 0; k < PANEL_NODES; k++, ewald->nodes++) {
             double t = 0, weight = 0;
-            gsl_integration_glfixed_point(low, high, k, &t, &weight, rule);
+            if (gsl_integration_glfixed_point(low, high, k, &t, &weight, rule) != GSL_SUCCESS)
+                weight = NAN; // which no result survives
             ewald->t_squared[ewald->nodes] = t * t;
             ewald->weight[ewald->nodes] = 2 / sqrt(SP_PI) * weight * pow(sqrt(SP_PI) / t, dimensions) / measure;
         }

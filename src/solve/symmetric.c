@@ -2,19 +2,26 @@
 
 #include <gsl/gsl_blas.h>
 #include <gsl/gsl_eigen.h>
+#include <gsl/gsl_errno.h>
 #include <math.h>
+#include <stdbool.h>
 
 // Directions in which B, scaled to a unit diagonal, is smaller than this are mostly rounding.
 static const double DEPENDENT = 1e-10;
 
 // Destroys the matrix. The work space is on the stack, since GSL aborts when it cannot allocate.
-static void diagonalise(gsl_matrix *matrix, double *values, gsl_matrix *vectors) {
+static bool diagonalise(gsl_matrix *matrix, double *values, gsl_matrix *vectors) {
     const size_t size = matrix->size1;
     double space[4][size];
     gsl_eigen_symmv_workspace work = {size, space[0], space[1], space[2], space[3]};
     gsl_vector_view eigenvalues = gsl_vector_view_array(values, size);
-    gsl_eigen_symmv(matrix, &eigenvalues.vector, vectors, &work);
-    gsl_eigen_symmv_sort(&eigenvalues.vector, vectors, GSL_EIGEN_SORT_VAL_ASC);
+    return gsl_eigen_symmv(matrix, &eigenvalues.vector, vectors, &work) == GSL_SUCCESS &&
+           gsl_eigen_symmv_sort(&eigenvalues.vector, vectors, GSL_EIGEN_SORT_VAL_ASC) == GSL_SUCCESS;
+}
+
+static bool multiply(CBLAS_TRANSPOSE_t way_a, const gsl_matrix *a, CBLAS_TRANSPOSE_t way_b, const gsl_matrix *b,
+                     gsl_matrix *product) {
+    return gsl_blas_dgemm(way_a, way_b, 1, a, b, 0, product) == GSL_SUCCESS;
 }
 
 int sp_symmetric_pencil(int size, const double *A, const double *B, double *values, double *vectors) {
@@ -30,7 +37,8 @@ int sp_symmetric_pencil(int size, const double *A, const double *B, double *valu
         }
     gsl_matrix_view a = gsl_matrix_view_array(space[0], size, size), b = gsl_matrix_view_array(space[1], size, size);
     gsl_matrix_view directions = gsl_matrix_view_array(space[2], size, size);
-    diagonalise(&b.matrix, values, &directions.matrix);
+    if (!diagonalise(&b.matrix, values, &directions.matrix))
+        return 0;
     int rank = 0;
     while (rank < size && values[size - 1 - rank] > DEPENDENT)
         rank++;
@@ -39,17 +47,17 @@ int sp_symmetric_pencil(int size, const double *A, const double *B, double *valu
 
     // Q has the independent directions as columns, with Q' B Q = 1; the eigenvectors are Q times those of Q' A Q.
     gsl_matrix_view q = gsl_matrix_submatrix(&directions.matrix, 0, size - rank, size, rank);
-    for (int k = 0; k < rank; k++) {
-        gsl_vector_view column = gsl_matrix_column(&q.matrix, k);
-        gsl_vector_scale(&column.vector, 1 / sqrt(values[size - rank + k]));
-    }
+    for (int k = size - rank; k < size; k++)
+        for (int i = 0; i < size; i++)
+            space[2][i * size + k] *= 1 / sqrt(values[k]);
     gsl_matrix_view aq = gsl_matrix_view_array(space[1], size, rank), qaq = gsl_matrix_view_array(space[3], rank, rank);
-    gsl_blas_dgemm(CblasNoTrans, CblasNoTrans, 1, &a.matrix, &q.matrix, 0, &aq.matrix);
-    gsl_blas_dgemm(CblasTrans, CblasNoTrans, 1, &q.matrix, &aq.matrix, 0, &qaq.matrix);
     gsl_matrix_view small = gsl_matrix_view_array(space[0], rank, rank),
                     rows = gsl_matrix_view_array(vectors, rank, size);
-    diagonalise(&qaq.matrix, values, &small.matrix);
-    gsl_blas_dgemm(CblasTrans, CblasTrans, 1, &small.matrix, &q.matrix, 0, &rows.matrix);
+    if (!multiply(CblasNoTrans, &a.matrix, CblasNoTrans, &q.matrix, &aq.matrix) ||
+        !multiply(CblasTrans, &q.matrix, CblasNoTrans, &aq.matrix, &qaq.matrix) ||
+        !diagonalise(&qaq.matrix, values, &small.matrix) ||
+        !multiply(CblasTrans, &small.matrix, CblasTrans, &q.matrix, &rows.matrix))
+        return 0;
     for (int k = 0; k < rank; k++)
         for (int i = 0; i < size; i++)
             vectors[k * size + i] *= scale[i];
