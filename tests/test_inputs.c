@@ -72,6 +72,11 @@ Test(inputs, a_size_beyond_a_cap_on_memory_is_refused) {
          "dipolar kernel"},
         {"energy spin.cfg --state big.ovf" CPU, "big.ovf: its 2.4e+07 values need"},
         {"check alloy.cfg", "fewer cells, shells or pairs"},
+        {"relax spin.cfg --set 'mesh.cells=(800,800,1)'" CPU, "for this command"},
+        {"modes spin.cfg --set 'mesh.cells=(400,400,1)'" CPU, "for this command"},
+        {"search spin.cfg --set 'mesh.cells=(600,600,1)'" CPU, "for this command"},
+        {"dynamics spin.cfg" CPU DYNAMICS " --set dynamics.rows=1e7", "reduce dynamics.rows"},
+        {"energy spin.cfg --state huge.ovf" CPU, "give a smaller file"},
         {"check huge.ovf", "at most 1 MiB"}};
     for (size_t k = 0; k < sizeof cases / sizeof *cases; k++)
         expect_refused(CAP, cases[k][0], cases[k][1]);

@@ -37,6 +37,11 @@ static bool open_dynamics(follower *f) {
                        "cases or the cells",
                        task->config_path, schedule->case_count * schedule->repeats, bytes / 1e9,
                        sp_usable_bytes() / 1e9);
+    const double rows = (double)schedule->case_count * (schedule->rows + schedule->snapshots);
+    if (rows * sizeof(sp_dynamics_row) > sp_usable_bytes())
+        return sp_fail(&task->error, SPINPASS_BAD_INPUT,
+                       "%s: %.3g rows need %.3g GB of memory, and there is %.3g GB; reduce dynamics.rows",
+                       task->config_path, rows, rows * sizeof(sp_dynamics_row) / 1e9, sp_usable_bytes() / 1e9);
     f->dynamics = sp_dynamics_open(task->solver, &task->problem, write_state, task, &task->warnings, &task->error);
     return f->dynamics != NULL;
 }

@@ -44,10 +44,11 @@ static void report_modes(sp_task *task, const sp_mode_list *list, const sp_relax
 
 static bool find_modes(sp_task *task, double *m, bool relax) {
     sp_error *error = &task->error;
+    const int count = task->job->count ? task->job->count : DEFAULT_COUNT;
     sp_relaxation relaxation = {.outcome = SP_CONVERGED};
     if (!sp_task_name_folder(task) ||
         !sp_task_claim_folder(task, (const char *[]){SP_STATE_FILE, MODE_FOLDER, NULL}, false) ||
-        !sp_task_open_solver(task) || (relax && !sp_solve_relax(task->solver, m, &relaxation, error)) ||
+        !sp_task_open_state_solver(task, count) || (relax && !sp_solve_relax(task->solver, m, &relaxation, error)) ||
         !sp_state_file_write(task->output.draft, SP_STATE_FILE, &task->problem, m, error))
         return false;
     if (relaxation.outcome != SP_CONVERGED) {
@@ -55,9 +56,7 @@ static bool find_modes(sp_task *task, double *m, bool relax) {
         return true;
     }
     sp_mode_list list;
-    const bool done = sp_solve_modes(task->solver, m, task->job->count ? task->job->count : DEFAULT_COUNT, &list,
-                                     &task->warnings, error) &&
-                      write_modes(task, &list);
+    const bool done = sp_solve_modes(task->solver, m, count, &list, &task->warnings, error) && write_modes(task, &list);
     if (done)
         report_modes(task, &list, &relaxation);
     sp_mode_list_free(&list);

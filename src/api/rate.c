@@ -78,7 +78,7 @@ static bool find_rate(sp_task *task, const json_t *result, double temperature) {
     sp_harmonic_path path = {.multiplicity = job->multiplicity};
     const sp_rate_options options = {job->method, job->statistical_error, job->seed, read_image, &saved};
     bool done = sp_saved_path_open(&saved, task->result.folder, &task->problem, &task->error) &&
-                list_points(task, result, saved.count, &path) && sp_task_open_solver(task) &&
+                list_points(task, result, saved.count, &path) && sp_task_open_state_solver(task, SP_RATE_MODES) &&
                 sp_solve_harmonic(task->solver, &options, &path, &task->error) &&
                 (!path.interrupted ||
                  sp_fail(&task->error, SPINPASS_INTERRUPTED, "The rate was interrupted, and the folder is unchanged."));

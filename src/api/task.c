@@ -131,7 +131,7 @@ bool sp_task_open_solver_for(sp_task *task, const sp_problem *problem, int batch
 }
 
 // The system would grant the memory, and kill the process once it is used.
-static bool path_fits_host(sp_task *task) {
+static bool path_fits_host(sp_task *task, int images) {
     const sp_problem *problem = &task->problem;
     const bool double_only = task->job->solver.double_only;
     const double bytes = sp_solver_bytes(&problem->hamiltonian, &problem->path, double_only, sp_usable_bytes());
@@ -139,14 +139,32 @@ static bool path_fits_host(sp_task *task) {
            sp_fail(&task->error, SPINPASS_BAD_INPUT,
                    "%s: %d images of %.3g cells need %.3g GB of memory, and there is %.3g GB; reduce path.images or "
                    "mesh.cells%s",
-                   task->config_path, problem->path.images, (double)problem->hamiltonian.sites, bytes / 1e9,
-                   sp_usable_bytes() / 1e9, double_only ? ", or use --precision mixed" : "");
+                   task->config_path, images, (double)problem->hamiltonian.sites, bytes / 1e9, sp_usable_bytes() / 1e9,
+                   double_only ? ", or use --precision mixed" : "");
+}
+
+static bool state_fits_host(sp_task *task, int modes) {
+    const double bytes = sp_state_bytes(&task->problem, task->job->solver.double_only, modes, sp_usable_bytes());
+    return bytes <= sp_usable_bytes() ||
+           sp_fail(
+               &task->error, SPINPASS_BAD_INPUT,
+               "%s: %.3g cells need at least %.3g GB of memory for this command, and there is %.3g GB; use fewer cells",
+               task->config_path, (double)task->problem.hamiltonian.sites, bytes / 1e9, sp_usable_bytes() / 1e9);
+}
+
+// Where the back end is yet to be chosen, the check has to wait for that.
+static bool open_if_it_fits(sp_task *task, bool (*fits_host)(sp_task *task, int count), int count) {
+    if (task->job->solver.backend == SP_BACKEND_CPU)
+        return fits_host(task, count) && sp_task_open_solver(task);
+    return sp_task_open_solver(task) && (strcmp(sp_solver_backend(task->solver), "cpu") != 0 || fits_host(task, count));
 }
 
 bool sp_task_open_path_solver(sp_task *task) {
-    if (task->job->solver.backend == SP_BACKEND_CPU)
-        return path_fits_host(task) && sp_task_open_solver(task);
-    return sp_task_open_solver(task) && (strcmp(sp_solver_backend(task->solver), "cpu") != 0 || path_fits_host(task));
+    return open_if_it_fits(task, path_fits_host, task->problem.path.images);
+}
+
+bool sp_task_open_state_solver(sp_task *task, int modes) {
+    return open_if_it_fits(task, state_fits_host, modes);
 }
 
 bool sp_task_complete_report(sp_task *task) {

@@ -37,8 +37,9 @@ bool sp_task_claim_folder(sp_task *task, const char *const *names, bool resuming
 bool sp_task_extend_run(sp_task *task, const char *const *names, int overrides);
 bool sp_task_open_solver(sp_task *task);
 bool sp_task_open_solver_for(sp_task *task, const sp_problem *problem, int batch); // one that has its tensor
-bool sp_task_open_path_solver(sp_task *task); // also refuses a path that the host has no memory for
-bool sp_task_complete_report(sp_task *task);  // adds the warnings, and sets the result's JSON
+bool sp_task_open_state_solver(sp_task *task, int modes); // also refuses a state that the host has no memory for
+bool sp_task_open_path_solver(sp_task *task);             // also refuses a path that the host has no memory for
+bool sp_task_complete_report(sp_task *task);              // adds the warnings, and sets the result's JSON
 
 void sp_task_tell(const sp_task *task, spinpass_message_kind kind, const char *format, ...)
     __attribute__((format(printf, 3, 4)));

@@ -40,8 +40,13 @@ static char *read_stream(FILE *stream, size_t expected, size_t *size) {
 }
 
 char *sp_file_read(const char *path, size_t *size, sp_error *error) {
-    FILE *stream = fopen(path, "rb");
     struct stat status;
+    if (stat(path, &status) == 0 && (double)status.st_size > sp_usable_bytes()) {
+        sp_error_set(error, SPINPASS_BAD_INPUT, "%s has %.3g GB, and there is %.3g GB of memory; give a smaller file",
+                     path, (double)status.st_size / 1e9, sp_usable_bytes() / 1e9);
+        return NULL;
+    }
+    FILE *stream = fopen(path, "rb");
     char *data = stream && fstat(fileno(stream), &status) == 0 ? read_stream(stream, status.st_size, size) : NULL;
     if (!data)
         sp_error_set(error, errno == ENOMEM || errno == EIO ? SPINPASS_MACHINE_FAILED : SPINPASS_BAD_INPUT,

@@ -47,3 +47,11 @@ double sp_solver_bytes(const sp_hamiltonian *hamiltonian, const sp_path_settings
     return peak_bytes(hamiltonian, path->images, double_only,
                       sp_memory_plan_for(hamiltonian, path, double_only, capacity));
 }
+
+// A mode takes 8 fields in the eigensolver, which adds two of its own.
+double sp_state_bytes(const sp_problem *problem, bool double_only, int modes, double capacity) {
+    const sp_hamiltonian *h = &problem->hamiltonian;
+    const int depth = sp_memory_plan_for(h, &problem->path, double_only, capacity).search_depth;
+    const double fields = 3 + fmax(sp_walker_field_count(depth), 8 * (modes + 2));
+    return 24 * fields * (double)h->sites + demag_bytes(&h->long_range, 3, 8);
+}

@@ -69,6 +69,8 @@ const char *sp_solver_choice(const sp_solver *solver);  // why `auto` took that 
 // The memory that a path needs on a back end that has `capacity`. The long-range kernel need not be built.
 double sp_solver_bytes(const sp_hamiltonian *hamiltonian, const sp_path_settings *path, bool double_only,
                        double capacity);
+// The same, at least, for work on one state: a relaxation, and then so many of its modes, which may be none.
+double sp_state_bytes(const sp_problem *problem, bool double_only, int modes, double capacity);
 // The most that was in use at once, so far.
 double sp_solver_peak_bytes(const sp_solver *solver);
 

@@ -5,6 +5,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 // Below this many sites, four CPU threads have a barrier about as soon as a GPU has started (docs/performance.md).
 enum { SITES_WORTH_A_GPU = 16000 };
@@ -63,8 +64,8 @@ sp_solver *sp_solver_open(const sp_problem *problem, const sp_solver_options *op
         free(solver);
         return NULL;
     }
-    solver->memory = sp_memory_plan_for(&problem->hamiltonian, &problem->path, options->double_only,
-                                        (double)solver->device->capacity);
+    const double capacity = strcmp(solver->backend, "cpu") == 0 ? sp_usable_bytes() : (double)solver->device->capacity;
+    solver->memory = sp_memory_plan_for(&problem->hamiltonian, &problem->path, options->double_only, capacity);
     sp_scales_estimate(solver);
     return solver;
 }
