@@ -80,8 +80,9 @@ int cli_interrupted_status(void);
 // A line of a summary: a label, and then printf's text in the second column.
 void cli_row(const char *label, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
-// The number at a key that printf makes, such as "saddles.%d.image".
+// The number or the text at a key that printf makes, such as "saddles.%d.image".
 double cli_number(const spinpass_job *job, const char *format, ...) __attribute__((format(printf, 2, 3)));
+const char *cli_text(const spinpass_job *job, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 void cli_show_bytes(const char *label, double bytes);
 void cli_show_status(const spinpass_job *job);

@@ -1,9 +1,7 @@
 #include "cli/cli.h"
 
 static const char *example_text(const spinpass_job *job, int example, const char *field) {
-    char key[64];
-    snprintf(key, sizeof key, "examples.%d.%s", example, field);
-    return spinpass_result_text(job, key);
+    return cli_text(job, "examples.%d.%s", example, field);
 }
 
 static void summarise(const spinpass_job *job) {

@@ -40,12 +40,10 @@ static void show_way(const spinpass_job *job, const char *label, const char *way
 
 static void show_zero_modes(const spinpass_job *job, int point) {
     for (int k = 0;; k++) {
-        char key[64];
-        snprintf(key, sizeof key, "points.%d.zero_modes.%d.kind", point, k);
-        if (!spinpass_result_text(job, key))
+        const char *kind = cli_text(job, "points.%d.zero_modes.%d.kind", point, k);
+        if (!kind)
             return;
-        cli_row("zero mode", "%s at image %.0f", spinpass_result_text(job, key),
-                cli_number(job, "points.%d.image", point));
+        cli_row("zero mode", "%s at image %.0f", kind, cli_number(job, "points.%d.image", point));
     }
 }
 

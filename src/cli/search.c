@@ -3,14 +3,13 @@
 #include <math.h>
 
 static void show_saddle(const spinpass_job *job, int saddle) {
-    char label[32], key[32], thermal[32] = "";
+    char label[32], thermal[32] = "";
     snprintf(label, sizeof label, "saddle %d", saddle);
-    snprintf(key, sizeof key, "saddles.%d.config", saddle);
     if (isfinite(cli_number(job, "temperature_K")))
         snprintf(thermal, sizeof thermal, " %9.4g", cli_number(job, "saddles.%d.barrier_kT", saddle));
     cli_row(label, "%12.6g%s %12.6g %6.0f  %s", cli_number(job, "saddles.%d.barrier_eV", saddle), thermal,
             cli_number(job, "saddles.%d.beyond.energy_above_initial_eV", saddle),
-            cli_number(job, "saddles.%d.found", saddle), spinpass_result_text(job, key));
+            cli_number(job, "saddles.%d.found", saddle), cli_text(job, "saddles.%d.config", saddle));
 }
 
 static void summarise(const spinpass_job *job) {

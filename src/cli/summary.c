@@ -22,6 +22,15 @@ double cli_number(const spinpass_job *job, const char *format, ...) {
     return spinpass_result_number(job, key);
 }
 
+const char *cli_text(const spinpass_job *job, const char *format, ...) {
+    char key[128];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(key, sizeof key, format, arguments);
+    va_end(arguments);
+    return spinpass_result_text(job, key);
+}
+
 void cli_show_bytes(const char *label, double bytes) {
     static const char *const units[] = {"kB", "MB", "GB", "TB"};
     int unit = 0;

@@ -2,22 +2,16 @@
 
 #include <math.h>
 
-static const char *text_at(const spinpass_job *job, const char *format, int index) {
-    char key[64];
-    snprintf(key, sizeof key, format, index);
-    return spinpass_result_text(job, key);
-}
-
 static void show_point(const spinpass_job *job, int point, int axes) {
     for (int axis = 0; axis < axes; axis++)
         printf("%-17.8g ", cli_number(job, "points.%d.values.%d", point, axis));
-    const char *reason = text_at(job, "points.%d.reason", point);
+    const char *reason = cli_text(job, "points.%d.reason", point);
     const double forward = cli_number(job, "points.%d.barrier.forward_eV", point),
                  lifetime = cli_number(job, "points.%d.rate.retention.log10_lifetime_s", point);
     if (isfinite(forward))
         printf("%-14.7g %.7g", forward, cli_number(job, "points.%d.barrier.backward_eV", point));
     else
-        printf("%s%s%s", text_at(job, "points.%d.status", point), reason ? ": " : "", reason ? reason : "");
+        printf("%s%s%s", cli_text(job, "points.%d.status", point), reason ? ": " : "", reason ? reason : "");
     if (isfinite(lifetime))
         printf("\tlifetime 10^%.3f s", lifetime);
     putchar('\n');
@@ -25,13 +19,13 @@ static void show_point(const spinpass_job *job, int point, int axes) {
 
 static void summarise(const spinpass_job *job) {
     int axes = 0;
-    for (; text_at(job, "varied.%d.key", axes); axes++)
-        printf("%-17s ", text_at(job, "varied.%d.key", axes));
+    for (; cli_text(job, "varied.%d.key", axes); axes++)
+        printf("%-17s ", cli_text(job, "varied.%d.key", axes));
     printf("%-14s %s\n", "forward (eV)", "backward (eV)");
     int warned = 0;
-    for (int point = 0; text_at(job, "points.%d.status", point); point++) {
+    for (int point = 0; cli_text(job, "points.%d.status", point); point++) {
         show_point(job, point, axes);
-        warned += text_at(job, "points.%d.warnings.0", point) || text_at(job, "points.%d.rate.warnings.0", point);
+        warned += cli_text(job, "points.%d.warnings.0", point) || cli_text(job, "points.%d.rate.warnings.0", point);
     }
     const char *unit = spinpass_result_text(job, "varied.0.unit");
     for (int k = 0; isfinite(cli_number(job, "vanishing.%d.value", k)); k++)
