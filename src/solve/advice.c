@@ -57,7 +57,7 @@ static bool has_open_edge(const sp_problem *problem) {
     const sp_hamiltonian *h = &problem->hamiltonian;
     for (int64_t site = 0; site < h->sites; site++) {
         const sp_kind *kind = &h->kinds[h->kind_of[site]];
-        if (kind->moment > 0 && !kind->pinned && is_near_edge(problem, site, 1))
+        if (sp_kind_can_move(kind) && is_near_edge(problem, site, 1))
             return true;
     }
     return false;

@@ -59,7 +59,7 @@ static int64_t draw_any_site(sp_disturbances *d, const sp_hamiltonian *h) {
     int64_t drawn = -1;
     while (drawn < 0) {
         const int32_t kind = (int32_t)gsl_rng_uniform_int(&d->generator, h->kind_count);
-        if (h->kinds[kind].moment == 0 || h->kinds[kind].pinned)
+        if (!sp_kind_can_move(&h->kinds[kind]))
             continue;
         for (int64_t site = 0, seen = 0; site < h->sites; site++)
             if (h->kind_of[site] == kind && gsl_rng_uniform_int(&d->generator, ++seen) == 0)

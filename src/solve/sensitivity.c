@@ -1,6 +1,5 @@
 // The sample is built again with its constants a little larger, and so regions, maps and grains respond as they would
-// to
-// --set. The energy comes by term, so one such sample serves a constant of each term.
+// to --set. The energy comes by term, so one such sample serves a constant of each term.
 #include "solve/sensitivity.h"
 
 #include "solve/observe.h"

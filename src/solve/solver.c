@@ -52,6 +52,10 @@ static bool open_device(sp_solver *solver, sp_error *error) {
     return solver->device || sp_fail(error, SPINPASS_MACHINE_FAILED, "out of memory");
 }
 
+double sp_solver_capacity(const sp_solver *solver) {
+    return strcmp(solver->backend, "cpu") == 0 ? sp_usable_bytes() : (double)solver->device->capacity;
+}
+
 sp_solver *sp_solver_open(const sp_problem *problem, const sp_solver_options *options, sp_error *error) {
     sp_solver *solver = sp_allocate(1, sizeof *solver, error);
     if (!solver)
@@ -64,8 +68,8 @@ sp_solver *sp_solver_open(const sp_problem *problem, const sp_solver_options *op
         free(solver);
         return NULL;
     }
-    const double capacity = strcmp(solver->backend, "cpu") == 0 ? sp_usable_bytes() : (double)solver->device->capacity;
-    solver->memory = sp_memory_plan_for(&problem->hamiltonian, &problem->path, options->double_only, capacity);
+    solver->memory =
+        sp_memory_plan_for(&problem->hamiltonian, &problem->path, options->double_only, sp_solver_capacity(solver));
     sp_scales_estimate(solver);
     return solver;
 }

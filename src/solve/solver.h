@@ -66,6 +66,8 @@ bool sp_solver_running(sp_solver *solver);
 bool sp_solver_report(sp_solver *solver, double force_T);
 // The same for work that has its own name.
 bool sp_solver_tell(sp_solver *solver, const char *stage, double force_T);
+// The bytes that its device may use.
+double sp_solver_capacity(const sp_solver *solver);
 // In all stages together.
 int64_t sp_solver_evaluations(const sp_solver *solver);
 // Turns a failure of the device into an error.

@@ -109,14 +109,16 @@ sp_reply sp_worker_obey(sp_worker *worker, const sp_order *order) {
         e.start.weights[k] = order->weights[k];
     }
     const double value = sp_axis_value(worker->axes->axes, order->point);
-    if (order->kind == SP_RUN)
+    if (order->kind == SP_RUN) {
         run_at(&e, value, spinpass_run);
-    else if (order->kind == SP_RETRY)
+    } else if (order->kind == SP_RETRY) {
         retry(&e, value);
-    else if (order->kind == SP_LOCATE)
+    } else if (order->kind == SP_LOCATE) {
         locate(&e, value);
-    else
-        call(&e, &(spinpass_job[]){worker->job}[0], spinpass_rate, e.folder);
+    } else {
+        spinpass_job job = worker->job;
+        call(&e, &job, spinpass_rate, e.folder);
+    }
     sp_ovf_free(&e.held);
     return e.reply;
 }
