@@ -36,8 +36,12 @@ static bool find_table(cpu_device *device, site_table *table) {
 
 typedef void tile_loop(site_table table, const void *jobs, int job, int64_t begin, int64_t end, double *partial);
 
-static void for_tiles(sp_device *base, tile_loop *loop, const void *jobs, int count, int sums, int maxima,
-                      double *results) {
+// Jobs that follow links go one after another, since a tile shares its neighbours with the next. Others take each tile
+// in turn, since they often share fields.
+typedef enum { BY_JOB, BY_TILE } loop_order;
+
+static void for_tiles(sp_device *base, tile_loop *loop, loop_order order, const void *jobs, int count, int sums,
+                      int maxima, double *results) {
     cpu_device *device = (cpu_device *)base;
     const int64_t tiles = (base->stride + TILE - 1) / TILE;
     const int values = sums + maxima;
@@ -50,9 +54,10 @@ static void for_tiles(sp_device *base, tile_loop *loop, const void *jobs, int co
         const unsigned mode = cpu_flush_denormals();
 #pragma omp for schedule(static) nowait
         for (int64_t task = 0; task < count * tiles; task++) {
-            const int64_t begin = task % tiles * TILE;
-            loop(table, jobs, (int)(task / tiles), begin, smaller(begin + TILE, base->stride),
-                 partials + task * values);
+            const int64_t job = order == BY_JOB ? task / tiles : task % count;
+            const int64_t tile = order == BY_JOB ? task % tiles : task / count;
+            loop(table, jobs, (int)job, tile * TILE, smaller((tile + 1) * TILE, base->stride),
+                 partials + (job * tiles + tile) * values);
         }
         cpu_restore_denormals(mode);
     }
@@ -66,7 +71,7 @@ static void for_tiles(sp_device *base, tile_loop *loop, const void *jobs, int co
 }
 
 // Defines run_NAME, which applies NAME_site to every site of every job.
-#define SITE_LOOP(name, sums, maxima)                                                                                  \
+#define SITE_LOOP(name, order, sums, maxima)                                                                           \
     static void name##_tile(site_table table, const void *jobs, int index, int64_t begin, int64_t end,                 \
                             double *partial) {                                                                         \
         const sp_##name##_job job = ((const sp_##name##_job *)jobs)[index];                                            \
@@ -79,20 +84,20 @@ static void for_tiles(sp_device *base, tile_loop *loop, const void *jobs, int co
             partial[(sums) + k] = tally_maximum(&totals, k);                                                           \
     }                                                                                                                  \
     static void run_##name(sp_device *device, const sp_##name##_job *jobs, int count, void *results) {                 \
-        for_tiles(device, name##_tile, jobs, count, sums, maxima, results);                                            \
+        for_tiles(device, name##_tile, order, jobs, count, sums, maxima, results);                                     \
     }
 
 // NOLINTBEGIN(readability-non-const-parameter): all tile loops have one type
-SITE_LOOP(evaluate, SP_TERMS, 1)
-SITE_LOOP(hessian, 0, 0)
-SITE_LOOP(tangent, 2, 2)
-SITE_LOOP(sum, 1, 1)
-SITE_LOOP(move, 0, 0)
-SITE_LOOP(interpolate, 0, 0)
-SITE_LOOP(sweep, 0, 0)
-SITE_LOOP(turn, 0, 0)
-SITE_LOOP(advance, 3, 1)
-SITE_LOOP(convert, 0, 0)
+SITE_LOOP(evaluate, BY_JOB, SP_TERMS, 1)
+SITE_LOOP(hessian, BY_JOB, 0, 0)
+SITE_LOOP(tangent, BY_TILE, 2, 2)
+SITE_LOOP(sum, BY_TILE, 1, 1)
+SITE_LOOP(move, BY_TILE, 0, 0)
+SITE_LOOP(interpolate, BY_TILE, 0, 0)
+SITE_LOOP(sweep, BY_JOB, 0, 0)
+SITE_LOOP(turn, BY_TILE, 0, 0)
+SITE_LOOP(advance, BY_JOB, 3, 1)
+SITE_LOOP(convert, BY_TILE, 0, 0)
 // NOLINTEND(readability-non-const-parameter)
 
 static void evaluate(sp_device *device, const sp_evaluate_job *jobs, int count, sp_evaluation *results) {

@@ -1,16 +1,52 @@
 // Products of blocks of fields. They are tall and thin, so a chunk of every field fits in the cache at once.
 #include "cpu/variant.h"
 
-enum { CHUNK = 1024, UNROLL = 4 };
+// A patch of a product is as much of it as the registers hold.
+enum { CHUNK = 1024, ROWS = 4, COLUMNS = 3 };
 
-static double chunk_dot(const real *a, const real *b, int64_t length) {
-    lanes sum[UNROLL] = {0};
-    for (int64_t i = 0; i < length; i += (int64_t)UNROLL * LANES)
-        for (int64_t k = 0; k < UNROLL; k++)
-            sum[k] += load(a + i + k * LANES) * load(b + i + k * LANES);
-    tally total = {0};
-    tally_add(&total, 0, (sum[0] + sum[1]) + (sum[2] + sum[3]));
-    return tally_sum(&total, 0);
+typedef struct {
+    const real *a, *b;
+    int64_t a_fields, length; // of a whole field
+    int64_t reals;            // in this chunk
+    double *products;
+} gram_chunk;
+
+SITE void gram_patch(const gram_chunk *c, int64_t row, int rows, int64_t column, int columns) {
+    const real *a = c->a + row * c->length, *b = c->b + column * c->length;
+    lanes sum[COLUMNS][ROWS] = {0};
+    for (int64_t k = 0; k < c->reals; k += LANES)
+        for (int j = 0; j < columns; j++)
+            for (int i = 0; i < rows; i++)
+                sum[j][i] += load(a + i * c->length + k) * load(b + j * c->length + k);
+    for (int j = 0; j < columns; j++)
+        for (int i = 0; i < rows; i++) {
+            tally total = {0};
+            tally_add(&total, 0, sum[j][i]);
+            c->products[(column + j) * c->a_fields + row + i] = tally_sum(&total, 0);
+        }
+}
+
+// Each patch is compiled for its own size.
+SITE void gram_columns(const gram_chunk *c, int64_t column, int columns) {
+    int64_t row = 0;
+    for (; row + ROWS <= c->a_fields; row += ROWS)
+        gram_patch(c, row, ROWS, column, columns);
+    if (c->a_fields - row == 3)
+        gram_patch(c, row, 3, column, columns);
+    else if (c->a_fields - row == 2)
+        gram_patch(c, row, 2, column, columns);
+    else if (c->a_fields - row == 1)
+        gram_patch(c, row, 1, column, columns);
+}
+
+static void gram_of_chunk(const gram_chunk *c, int b_fields) {
+    int64_t column = 0;
+    for (; column + COLUMNS <= b_fields; column += COLUMNS)
+        gram_columns(c, column, COLUMNS);
+    if (b_fields - column == 2)
+        gram_columns(c, column, 2);
+    else if (b_fields - column == 1)
+        gram_columns(c, column, 1);
 }
 
 void cpu_gram(sp_device *base, const sp_gram_job *jobs, int count, int a_fields, int b_fields, double *results) {
@@ -25,36 +61,52 @@ void cpu_gram(sp_device *base, const sp_gram_job *jobs, int count, int a_fields,
         const unsigned mode = cpu_flush_denormals();
 #pragma omp for schedule(static) nowait
         for (int64_t task = 0; task < count * chunks; task++) {
-            const int64_t begin = task % chunks * CHUNK;
-            const real *a = (const real *)jobs[task / chunks].a + begin,
-                       *b = (const real *)jobs[task / chunks].b + begin;
-            for (int64_t i = 0; i < a_fields; i++)
-                for (int64_t j = 0; j < b_fields; j++)
-                    partials[task * entries + j * a_fields + i] =
-                        chunk_dot(a + i * length, b + j * length, smaller(CHUNK, length - begin));
+            const int64_t begin = task / count * CHUNK;
+            const sp_gram_job *job = &jobs[task % count];
+            const gram_chunk chunk = {(const real *)job->a + begin,   (const real *)job->b + begin, a_fields, length,
+                                      smaller(CHUNK, length - begin), partials + task * entries};
+            gram_of_chunk(&chunk, b_fields);
         }
         cpu_restore_denormals(mode);
     }
     for (int64_t entry = 0; entry < count * entries; entry++)
         results[entry] = 0;
-    for (int64_t task = 0; task < count * chunks; task++)
-        for (int64_t entry = 0; entry < entries; entry++)
-            results[task / chunks * entries + entry] += partials[task * entries + entry];
+    for (int64_t chunk = 0; chunk < chunks; chunk++)
+        for (int64_t entry = 0; entry < count * entries; entry++)
+            results[entry] += partials[chunk * count * entries + entry];
+}
+
+// Two fields of the result at a time, or the last one twice.
+static void combine_registers(real *out, int out_fields, const real *in, int in_fields, int64_t length,
+                              const real *weights) {
+    for (int64_t j = 0; j < out_fields; j += 2) {
+        const int64_t pair[2] = {j, smaller(j + 1, out_fields - 1)};
+        lanes sum[2][ROWS] = {0};
+        for (int64_t i = 0; i < in_fields; i++)
+            for (int64_t k = 0; k < ROWS; k++)
+                for (int p = 0; p < 2; p++)
+                    sum[p][k] += weights[pair[p] * in_fields + i] * load(in + i * length + k * LANES);
+        for (int p = 0; p < 2; p++)
+            for (int64_t k = 0; k < ROWS; k++)
+                store(out + pair[p] * length + k * LANES, sum[p][k]);
+    }
 }
 
 void cpu_combine(sp_device *base, void *out, int out_fields, const void *in, int in_fields, const double *weights) {
-    const int64_t length = 3 * base->stride;
-    if (base->failure[0])
+    cpu_device *device = (cpu_device *)base;
+    const int64_t length = 3 * base->stride, entries = (int64_t)in_fields * out_fields;
+    real *own_weights = (real *)sp_cpu_partials(device, (size_t)entries + 1);
+    if (!own_weights)
         return;
-#pragma omp parallel for schedule(static) num_threads(cpu_threads_for((cpu_device *)base, base->stride *in_fields))
-    for (int64_t begin = 0; begin < length; begin += (int64_t)UNROLL * LANES)
-        for (int64_t j = 0; j < out_fields; j++) {
-            lanes sum[UNROLL] = {0};
-            for (int64_t i = 0; i < in_fields; i++)
-                for (int64_t k = 0; k < UNROLL; k++)
-                    sum[k] +=
-                        (real)weights[j * in_fields + i] * load((const real *)in + i * length + begin + k * LANES);
-            for (int64_t k = 0; k < UNROLL; k++)
-                store((real *)out + j * length + begin + k * LANES, sum[k]);
-        }
+    for (int64_t entry = 0; entry < entries; entry++)
+        own_weights[entry] = (real)weights[entry];
+#pragma omp parallel num_threads(cpu_threads_for(device, base->stride *in_fields))
+    {
+        const unsigned mode = cpu_flush_denormals();
+#pragma omp for schedule(static) nowait
+        for (int64_t begin = 0; begin < length; begin += (int64_t)ROWS * LANES)
+            combine_registers((real *)out + begin, out_fields, (const real *)in + begin, in_fields, length,
+                              own_weights);
+        cpu_restore_denormals(mode);
+    }
 }
