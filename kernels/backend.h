@@ -78,8 +78,8 @@ typedef struct {
 // One sweep of a polynomial in the exchange operator,
 //   (L u)_i = (sum_j J_ij (u_i - u_j) + lift u_i sum_j max(-J_ij, 0)) / moment_i:
 //   out = of_current * current + of_source * source / sqrt(w) - of_exchange * L current.
-// A NULL `current` stands for source / sqrt(w). The source is a tangent field; the iterates carry no weight until
-// `onto` turns the last into a tangent field there.
+// A NULL `current` stands for source / sqrt(w), and a NULL `source` for zero. The source is a tangent field; the
+// iterates carry no weight until `onto` turns the last into a tangent field there.
 typedef struct {
     void *out;
     const void *current, *source, *onto;

@@ -44,6 +44,10 @@ SITE lanes load(const real *from) {
     return *(const loose_lanes *)from;
 }
 
+SITE lanes load_beside(const real *from, int32_t offset) {
+    return load(from + offset);
+}
+
 SITE lanes load_other(const other_real *from) {
     return __builtin_convertvector(*(const other_lanes *)from, lanes);
 }

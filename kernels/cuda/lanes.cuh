@@ -21,6 +21,14 @@ SITE lanes load(const real *from) {
     return *from;
 }
 
+// from[offset]. Left to itself, the compiler keeps so many addresses at hand that a sweep spills its registers.
+SITE lanes load_beside(const real *from, int32_t offset) {
+    const real *address = nullptr;
+    asm("mad.wide.s32 %0, %1, %2, %3;" : "=l"(address) : "r"(offset), "n"((int)sizeof(real)), "l"(from));
+    __builtin_assume(__isGlobal(address));
+    return *address;
+}
+
 SITE lanes load_other(const other_real *from) {
     return (real)*from;
 }

@@ -85,6 +85,13 @@ constexpr int occupancy = SP_BITS == 64                                         
                           : std::is_same_v<Job, sp_tangent_job> || std::is_same_v<Job, sp_sweep_job>    ? 6
                                                                                                         : 8;
 
+// The field's long sum leaves too few loads in flight to hide the memory's latency, so a thread asks ahead for the
+// spins that it will first meet at its next step.
+SITE void prefetch(const void *field, int64_t stride, int64_t site) {
+    for (int c = 0; c < 3 && site < stride; c++)
+        asm volatile("prefetch.global.L2 [%0];" ::"l"((const real *)field + c * stride + site));
+}
+
 // Jobs are the grid's fast index, so the images pass over the same sites together and share them in the cache.
 // LINKS is the number of links a site, if the kernel was compiled for it.
 template <typename Job, site_rule<Job> rule, int SUMS, int MAXIMA, int LINKS>
@@ -95,8 +102,12 @@ __global__ void __launch_bounds__(BLOCK, occupancy<Job>)
     tally totals = {};
     const int64_t across = (int64_t)(blockIdx.y % walk.columns) * BLOCK + threadIdx.x;
     int64_t site = (int64_t)(blockIdx.y / walk.columns) * walk.steps * walk.step + across;
-    for (int k = 0; k < walk.steps && across < walk.step && site < table.stride; k++, site += walk.step)
+    for (int k = 0; k < walk.steps && across < walk.step && site < table.stride; k++, site += walk.step) {
+        if constexpr (std::is_same_v<Job, sp_evaluate_job>)
+            if (k + 1 < walk.steps)
+                prefetch(jobs.at[blockIdx.x].m, table.stride, site + 2 * walk.step);
         rule(&table, &jobs.at[blockIdx.x], site, &totals);
+    }
     if constexpr (SUMS + MAXIMA > 0)
         reduce<SUMS, MAXIMA>(totals, to);
 }

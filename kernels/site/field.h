@@ -69,27 +69,30 @@ SITE void evaluate_site(const site_table *table, const sp_evaluate_job *job, int
     tally_max(totals, 0, dot(torque, torque));
 }
 
-SITE vec unweighted(const site_table *table, const void *tangent_field, int64_t site) {
-    return scale(load(table->inverse_root + site), vec_load(tangent_field, table->stride, site));
+// A tangent field's own vector at site + offset.
+SITE vec unweighted(const site_table *table, const void *tangent_field, int64_t site, int32_t offset) {
+    return scale(load_beside(table->inverse_root + site, offset),
+                 vec_load_beside(tangent_field, table->stride, site, offset));
 }
 
 SITE local_terms hessian_rule(const site_table *table, int32_t kind_index, const void *any_job, int64_t site) {
     const site_kind *kind = &table->kinds[kind_index];
     const sp_hessian_job *job = (const sp_hessian_job *)any_job;
-    const vec m = vec_load(job->m, table->stride, site), v = unweighted(table, job->v, site);
+    const vec m = vec_load(job->m, table->stride, site), v = unweighted(table, job->v, site, 0);
     const site_link *links = table->links + (int64_t)kind_index * table->links_each;
     vec change = uniaxial_field_change(kind, m, v);
     if (kind->has_cubic)
         change = add(change, cubic_field_change(kind, m, v));
     for (int l = 0; l < LINK_COUNT(table, kind); l++) {
         const site_link link = links[l];
-        const vec other = unweighted(table, job->v, site + link.offset);
+        const vec other = unweighted(table, job->v, site, link.offset);
         change = add(change, add(exchange_field(&link, v, other), dmi_field(&link, other)));
     }
     for (int l = 0; kind->has_biquadratic && l < kind->link_count; l++) {
-        const int64_t other = site + links[l].offset;
-        change = add(change, biquadratic_field_change(&links[l], m, vec_load(job->m, table->stride, other), v,
-                                                      unweighted(table, job->v, other)));
+        const int32_t offset = links[l].offset;
+        change =
+            add(change, biquadratic_field_change(&links[l], m, vec_load_beside(job->m, table->stride, site, offset), v,
+                                                 unweighted(table, job->v, site, offset)));
     }
     return terms_of_field(change);
 }
@@ -110,8 +113,8 @@ SITE local_terms sweep_rule(const site_table *table, int32_t kind_index, const v
     const site_kind *kind = &table->kinds[kind_index];
     const site_link *links = table->links + (int64_t)kind_index * table->links_each;
     const sp_sweep_job *job = (const sp_sweep_job *)any_job;
-    const vec source = unweighted(table, job->source, site);
-    const vec own = job->current ? vec_load(job->current, table->stride, site) : source;
+    const vec own =
+        job->current ? vec_load(job->current, table->stride, site) : unweighted(table, job->source, site, 0);
     vec field = scale(splat((real)-job->lift * kind->opposing), own);
     if (job->current) {
         for (int l = 0; l < LINK_COUNT(table, kind); l++)
@@ -119,18 +122,17 @@ SITE local_terms sweep_rule(const site_table *table, int32_t kind_index, const v
                                               vec_load_beside(job->current, table->stride, site, links[l].offset)));
     } else {
         for (int l = 0; l < LINK_COUNT(table, kind); l++)
-            field = add(field, exchange_field(&links[l], own, unweighted(table, job->source, site + links[l].offset)));
+            field = add(field, exchange_field(&links[l], own, unweighted(table, job->source, site, links[l].offset)));
     }
-    const vec sum = add_scaled(scale(splat((real)job->of_source), source), splat((real)job->of_current), own);
-    return terms_of_field(add_scaled(sum, splat((real)job->of_exchange), field));
+    return terms_of_field(add_scaled(scale(splat((real)job->of_current), own), splat((real)job->of_exchange), field));
 }
 
 SITE void sweep_site(const site_table *table, const sp_sweep_job *job, int64_t site, tally *totals) {
     (void)totals;
-    vec u = by_kind(sweep_rule, table, job, site).field;
-    if (job->onto)
-        u = scale(load(table->root + site), across(vec_load(job->onto, table->stride, site), u));
-    else
-        u = scale(lanes_is_positive(load(table->inverse_root + site)), u); // pinned sites stay at zero
-    vec_store(job->out, table->stride, site, u);
+    const vec source = job->source ? vec_load(job->source, table->stride, site) : vec_zero();
+    const lanes inverse_root = load(table->inverse_root + site);
+    const vec u = add_scaled(by_kind(sweep_rule, table, job, site).field, (real)job->of_source * inverse_root, source);
+    vec_store(job->out, table->stride, site,
+              job->onto ? scale(load(table->root + site), across(vec_load(job->onto, table->stride, site), u))
+                        : scale(lanes_is_positive(inverse_root), u)); // pinned sites stay at zero
 }

@@ -29,10 +29,10 @@ SITE vec vec_load(const void *field, int64_t stride, int64_t site) {
     return vec_of(load(x), load(x + stride), load(x + 2 * stride));
 }
 
-// The same at site + offset. Written so, an address is one instruction.
+// The same at site + offset.
 SITE vec vec_load_beside(const void *field, int64_t stride, int64_t site, int32_t offset) {
     const real *x = (const real *)field + site, *y = x + stride, *z = y + stride;
-    return vec_of(load(x + offset), load(y + offset), load(z + offset));
+    return vec_of(load_beside(x, offset), load_beside(y, offset), load_beside(z, offset));
 }
 
 SITE void vec_store(void *field, int64_t stride, int64_t site, vec v) {

@@ -159,8 +159,8 @@ static sp_vector exchange_operator(const test_rig *rig, const double *u, int64_t
 
 static sp_vector host_sweep(const test_rig *rig, const sp_sweep_job *job, int j, int64_t site) {
     const double *current = job->current ? term(rig, j, 0)->host : rig->work, root = rig_root(rig, site);
-    sp_vector u =
-        sp_vector_mix(job->of_source, rig_at(rig, rig->work, site), job->of_current, rig_at(rig, current, site));
+    sp_vector u = sp_vector_mix(job->source ? job->of_source : 0, rig_at(rig, rig->work, site), job->of_current,
+                                rig_at(rig, current, site));
     u = sp_vector_mix(1, u, -job->of_exchange, exchange_operator(rig, current, site));
     const sp_hamiltonian *h = &rig->problem.hamiltonian;
     const sp_kind *kind = &h->kinds[h->kind_of[site]];
@@ -174,10 +174,14 @@ static sp_vector host_sweep(const test_rig *rig, const sp_sweep_job *job, int j,
 void check_sweep(test_rig *rig) {
     sp_sweep_job jobs[MOST_JOBS] = {0};
     for (int j = 0; j < rig->jobs; j++) {
-        jobs[j] = (sp_sweep_job){rig_poison(rig, j),      j % 4 == 3 ? NULL : term(rig, j, 0)->device,
-                                 term(rig, j, 2)->device, j % 3 ? NULL : rig->state[0].device,
-                                 coefficient(j, 0),       coefficient(j, 2),
-                                 coefficient(j, 3),       j % 3};
+        jobs[j] = (sp_sweep_job){rig_poison(rig, j),
+                                 j % 4 == 3 ? NULL : term(rig, j, 0)->device,
+                                 j % 4 == 1 ? NULL : term(rig, j, 2)->device,
+                                 j % 3 ? NULL : rig->state[0].device,
+                                 coefficient(j, 0),
+                                 coefficient(j, 2),
+                                 coefficient(j, 3),
+                                 j % 3};
     }
     rig->operations->sweep(rig->device, jobs, rig->jobs);
     for (int j = 0; j < rig->jobs; j++) {
