@@ -75,7 +75,7 @@ static bool solve_within(subspace *s, double *weights) {
                          .dx = scratch + 3 * square,
                          .h = scratch + 4 * square,
                          .rates = scratch + 4 * square + s->room};
-    p->rank = sp_symmetric_pencil(size, grams + size * size, grams, p->h, vectors);
+    p->rank = sp_symmetric_pencil(size, grams + size * size, grams, SP_DEPENDENT, p->h, vectors);
     multiply(p->rank, size, size, vectors, grams + 2 * size * size, false, scratch);
     multiply(p->rank, size, p->rank, scratch, vectors, true, p->a);
     if (p->rank < s->problem->count || !s->problem->solve(s->solver, p))
@@ -104,7 +104,7 @@ static bool find_corrections(subspace *s, const double *weights) {
     operations->combine(s->solver->device, field(s, WORK, count), count, field(s, WITH_A, 0), s->size,
                         weights + count * s->size);
     operations->sum(s->solver->device, sums, count, NULL);
-    sp_precondition(s->solver, SP_DOUBLE, smoothings, count);
+    sp_precondition(s->solver, SP_DOUBLE, SP_ROUGH_INVERSE, smoothings, count);
     double squares[count];
     operations->gram(s->solver->device, products, count, 1, 1, squares);
     if (!s->solver->device->wait(s->solver->device))

@@ -26,8 +26,7 @@ sp_disturbances sp_disturbances_open(sp_solver *solver, const sp_point *minimum,
     if (!d.generator.state)
         sp_solver_fail(solver, error.message);
     sp_modes_move_to(solver, &d.modes, minimum->m);
-    sp_modes_guess(solver, &d.modes, 0);
-    sp_modes_solve(solver, &d.modes, 1e-3, 1e-5 * solver->scales.local, 200); // rough modes will do too
+    sp_modes_solve(solver, &d.modes, 0, 1e-3, 1e-5 * solver->scales.local, 200); // rough modes will do too
     return d;
 }
 

@@ -8,8 +8,8 @@
 
 #include <math.h>
 
-// Rows and columns of the first Gram matrix; the steps s follow as further rows.
-enum { AXIS, GRADIENT, CHANGE, COLUMNS };
+// The rows of the first Gram matrix.
+enum { AXIS, GRADIENT, CHANGE, STEPS };
 
 static const double DAMPING = 0.2;
 
@@ -27,71 +27,95 @@ static double axis_share(const sp_walker *walker, double product) {
     return walker->axis_length > 0 ? product / (walker->axis_length * walker->axis_length) : 0;
 }
 
+// The extra field holds either the gradient that the step started from, or the change of gradient. This sum turns
+// either into the other: they add up to the gradient now, plus the spring's force.
+static sp_sum_job exchange_extra(const sp_walker *walker) {
+    return (sp_sum_job){
+        .out = sp_walker_extra(walker),
+        .in = {sp_walker_extra(walker), sp_walker_gradient(walker), field_s(walker, walker->history.newest)},
+        .weight = {-1, 1, walker->trial.spring * walker->trial.fraction}};
+}
+
+// The inner products of a field with the axis, the gradient and the change of gradient.
+typedef struct {
+    double axis, gradient, change;
+} products;
+
+// Puts the products of a swapped walker in order.
+static void unswap(products *of, int rows) {
+    for (int row = 0; row < rows; row++)
+        of[row] = (products){of[row].axis, of[row].change, of[row].gradient};
+    const products gradient = of[CHANGE];
+    of[CHANGE] = of[GRADIENT];
+    of[GRADIENT] = gradient;
+}
+
 // Completes the pair of an accepted step. Where the energy curves down or hardly up, Powell's damping mixes in what
 // the model had expected, which keeps the model positive and makes the next step up to five times as long.
-static sp_sum_job learn(sp_walker *walker, const double *gram, int rows) {
+static sp_sum_job learn(sp_walker *walker, const products *of) {
     sp_history *history = &walker->history;
     const int new = history->newest;
-    const double t = walker->trial.fraction, expected = -walker->trial.descent;
-    const double *with_change = gram + CHANGE * rows, found = with_change[COLUMNS + new] / t;
+    const double t = walker->trial.fraction, expected = -walker->trial.descent, found = of[STEPS + new].change / t;
     const double theta = found >= DAMPING * expected ? 1 : (1 - DAMPING) * expected / (expected - found);
     const double of_change = theta / t, of_start = theta - 1;
-    const double start_on_axis = gram[GRADIENT * rows + AXIS] - with_change[AXIS];
-    const double of_axis = -axis_share(walker, of_change * with_change[AXIS] + of_start * start_on_axis);
+    const double start_on_axis = of[AXIS].gradient - of[AXIS].change;
+    const double of_axis = -axis_share(walker, of_change * of[AXIS].change + of_start * start_on_axis);
     history->s_gradient[new] = walker->trial.descent;
     history->count++;
     for (int age = 0; age < history->count; age++) {
         const int i = slot_of(walker, age);
-        history->s_y[i][new] = of_change * with_change[COLUMNS + i] + of_start * history->s_gradient[i] +
-                               of_axis * gram[AXIS * rows + COLUMNS + i];
+        history->s_y[i][new] =
+            of_change * of[STEPS + i].change + of_start * history->s_gradient[i] + of_axis * of[STEPS + i].axis;
     }
     if (!(history->s_y[new][new] > 0))
         history->count = 0;
+    // The gradient at the start is as in exchange_extra.
     return (sp_sum_job){.out = field_y(walker, new),
-                        .in = {of_start ? field_y(walker, new) : NULL, sp_walker_extra(walker),
-                               of_axis ? sp_walker_axis(walker) : NULL},
-                        .weight = {of_start, of_change, of_axis}};
+                        .in = {sp_walker_extra(walker), of_axis ? sp_walker_axis(walker) : NULL,
+                               of_start ? sp_walker_gradient(walker) : NULL, of_start ? field_s(walker, new) : NULL},
+                        .weight = {of_change - of_start, of_axis, of_start, of_start * walker->trial.spring * t}};
 }
 
 void sp_walkers_measure(sp_solver *solver, sp_walker *const *walkers, int count) {
-    if (count == 0)
+    if (count <= 0)
         return;
     const sp_operations *operations = sp_operations_in(solver, walkers[0]->fields.precision);
-    const int rows = COLUMNS + walkers[0]->depth, columns = walkers[0]->depth > 0 ? COLUMNS : CHANGE;
+    const int rows = walkers[0]->depth > 0 ? STEPS + walkers[0]->depth : CHANGE;
     sp_sum_job sums[count];
-    sp_gram_job products[count];
+    sp_gram_job jobs[count];
     int on_trial = 0;
     for (int k = 0; k < count; k++) {
-        const sp_walker *w = walkers[k];
-        const int new = w->history.newest;
-        products[k] = (sp_gram_job){sp_walker_axis(w), sp_walker_axis(w)};
-        if (w->trial.state == SP_ON_TRIAL)
-            sums[on_trial++] = (sp_sum_job){.out = sp_walker_extra(w),
-                                            .in = {sp_walker_gradient(w), field_y(w, new), field_s(w, new)},
-                                            .weight = {1, -1, w->trial.spring * w->trial.fraction}};
+        jobs[k] = (sp_gram_job){sp_walker_axis(walkers[k]), sp_walker_axis(walkers[k])};
+        if (walkers[k]->trial.state == SP_ON_TRIAL)
+            sums[on_trial++] = exchange_extra(walkers[k]);
     }
-    double grams[count][columns * rows];
+    products grams[count][rows];
     operations->sum(solver->device, sums, on_trial, NULL);
-    operations->gram(solver->device, products, count, rows, columns, grams[0]);
+    operations->gram(solver->device, jobs, count, STEPS, rows, (double *)grams);
     if (!solver->device->wait(solver->device))
         return;
 
-    int learnt = 0;
+    int judged = 0;
     for (int k = 0; k < count; k++) {
         sp_walker *w = walkers[k];
-        const double *with_axis = grams[k] + AXIS * rows, *with_gradient = grams[k] + GRADIENT * rows;
-        w->axis_length = w->has_axis ? sqrt(with_axis[AXIS]) : 0;
-        w->slope = axis_share(w, with_axis[GRADIENT]) * w->axis_length;
-        w->extra_on_axis = with_axis[CHANGE];
-        w->extra_on_gradient = with_gradient[CHANGE];
-        if (w->trial.state == SP_ON_TRIAL && sp_walker_judge(solver, w, with_gradient[COLUMNS + w->history.newest]))
-            sums[learnt++] = learn(w, grams[k], rows);
+        products *of = grams[k];
+        if (w->swapped)
+            unswap(of, rows);
+        w->axis_length = w->has_axis ? sqrt(of[AXIS].axis) : 0;
+        w->slope = axis_share(w, of[AXIS].gradient) * w->axis_length;
+        w->extra_on_axis = of[AXIS].change;
+        w->extra_on_gradient = of[GRADIENT].change;
+        if (w->trial.state == SP_ON_TRIAL) {
+            const sp_sum_job restore = exchange_extra(w);
+            sums[judged++] =
+                sp_walker_judge(solver, w, of[STEPS + w->history.newest].gradient) ? learn(w, of) : restore;
+        }
         for (int i = 0; i < w->depth && w->trial.state != SP_REJECTED; i++) {
-            w->history.s_gradient[i] = with_gradient[COLUMNS + i];
-            w->history.s_axis[i] = with_axis[COLUMNS + i];
+            w->history.s_gradient[i] = of[STEPS + i].gradient;
+            w->history.s_axis[i] = of[STEPS + i].axis;
         }
     }
-    operations->sum(solver->device, sums, learnt, NULL);
+    operations->sum(solver->device, sums, judged, NULL);
 }
 
 // The first loop: q = r - sum alpha_i y_i, with r the gradient across the axis.
@@ -118,6 +142,11 @@ static sp_long_sum first_loop(sp_walker *walker) {
 static void second_loop(sp_walker *walker, const double *with_guess) {
     sp_history *history = &walker->history;
     double on_axis = with_guess[walker->depth + AXIS], on_gradient = with_guess[walker->depth + GRADIENT];
+    if (walker->swapped) { // q stood in the gradient's place, so the first loop is undone
+        on_gradient += axis_share(walker, walker->slope * walker->axis_length) * on_axis;
+        for (int age = 0; age < history->count; age++)
+            on_gradient += history->alpha[slot_of(walker, age)] * with_guess[slot_of(walker, age)];
+    }
     for (int age = history->count - 1; age >= 0; age--) {
         const int i = slot_of(walker, age);
         double y_direction = with_guess[i];
@@ -136,7 +165,7 @@ static void aim_batch(sp_solver *solver, sp_walker *const *walkers, int count) {
     const sp_operations *operations = sp_operations_in(solver, precision);
     sp_long_sum sums[count][2]; // q and the force go together, since they read the same fields
     sp_precondition_job guesses[count];
-    sp_gram_job products[count];
+    sp_gram_job jobs[count];
     for (int k = 0; k < count; k++) {
         sp_walker *w = walkers[k];
         sums[k][0] = first_loop(w);
@@ -146,14 +175,14 @@ static void aim_batch(sp_solver *solver, sp_walker *const *walkers, int count) {
         sums[k][1].onto = NULL;
         guesses[k] = (sp_precondition_job){field_guess(w, 0), field_guess(w, 1), sp_walker_extra(w), sp_walker_state(w),
                                            w->spring};
-        products[k] = (sp_gram_job){field_y(w, 0), field_guess(w, 0)};
+        jobs[k] = (sp_gram_job){field_y(w, 0), field_guess(w, 0)};
     }
     const int rows = walkers[0]->depth + 2;
     double grams[count][rows];
     sp_norm norms[count][2];
     sp_sum_all(solver, precision, sums[0], 2 * count, norms[0]);
-    sp_precondition(solver, precision, guesses, count);
-    operations->gram(solver->device, products, count, rows, 1, grams[0]);
+    sp_precondition(solver, precision, SP_ROUGH_INVERSE, guesses, count);
+    operations->gram(solver->device, jobs, count, rows, 1, grams[0]);
     if (!solver->device->wait(solver->device))
         return;
     for (int k = 0; k < count; k++) {

@@ -33,7 +33,7 @@ static void find_corrections(sp_solver *solver, sp_lowest_mode *const *modes, in
                                                fmax(0, -mode->curvature)};
     }
     sp_operations_in(solver, SP_DOUBLE)->sum(solver->device, residuals, count, NULL);
-    sp_precondition(solver, SP_DOUBLE, corrections, count);
+    sp_precondition(solver, SP_DOUBLE, SP_ROUGH_INVERSE, corrections, count);
 }
 
 // The first `size` fields from `first` on, combined with these weights.
@@ -59,7 +59,7 @@ static double form(int size, const double *a, const double *M, const double *b) 
 // direction in that basis, and returns its curvature.
 static double turn(double yielding, int size, const double *H, const double *S, double *weights) {
     double values[BASIS], vectors[BASIS * BASIS];
-    if (sp_symmetric_pencil(size, H, S, values, vectors) == 0)
+    if (sp_symmetric_pencil(size, H, S, SP_DEPENDENT, values, vectors) == 0)
         return NAN;
     const double old[BASIS] = {1 / sqrt(S[0])}, part = values[0] < 0 ? 1 : yielding;
     // In proportion to what it has of the lowest vector already, or rounding would turn any exact mode away.

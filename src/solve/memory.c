@@ -1,4 +1,5 @@
 // How much memory a run takes at its peak, and what to give up if the device has less.
+#include "solve/modes.h"
 #include "solve/walker.h"
 
 #include <math.h>
@@ -6,7 +7,7 @@
 // Fields in double precision beside the chain: the fixed images, an attempt's own, and a block of four modes or a
 // walker with the trails of two falls.
 static double search_fields(int depth) {
-    return 3 + 7 + fmax(34, sp_walker_field_count(depth) + 10);
+    return 3 + 7 + fmax(sp_modes_field_count(4) + 1, sp_walker_field_count(depth) + 10);
 }
 
 // Both precisions keep the kernel; the transforms of several images share scratch of up to 256 MB.
@@ -48,10 +49,10 @@ double sp_solver_bytes(const sp_hamiltonian *hamiltonian, const sp_path_settings
                       sp_memory_plan_for(hamiltonian, path, double_only, capacity));
 }
 
-// A mode takes 8 fields in the eigensolver, which adds two of its own.
+// The eigensolver adds two modes of its own.
 double sp_state_bytes(const sp_problem *problem, bool double_only, int modes, double capacity) {
     const sp_hamiltonian *h = &problem->hamiltonian;
     const int depth = sp_memory_plan_for(h, &problem->path, double_only, capacity).search_depth;
-    const double fields = 3 + fmax(sp_walker_field_count(depth), 8 * (modes + 2));
+    const double fields = 3 + fmax(sp_walker_field_count(depth), sp_modes_field_count(modes + 2));
     return 24 * fields * (double)h->sites + demag_bytes(&h->long_range, 3, 8);
 }

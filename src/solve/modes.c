@@ -8,18 +8,45 @@
 #include <math.h>
 #include <string.h>
 
-// The fields, in blocks of `count`. The effective field comes after them.
-enum { X, P, W, HX, HP, HW, NEW_X, NEW_P, BLOCKS };
+// The fields form three banks, which take turns as the basis, its products with H, and spare room. A bank has three
+// parts of `count` fields. The effective field comes after the banks.
+enum { BANKS = 3 };
+enum { X, P, W, PARTS };
+enum { RESIDUAL, SCRATCH }; // parts of the spare bank
 
-static void *field(const sp_modes *modes, int block, int index) {
-    return sp_block_field(&modes->fields, block * modes->count + index);
+enum { ROUGH_ITERATIONS = 150 };
+static const double DEPENDENT_IN_SINGLE = 1e-4; // see SP_DEPENDENT
+
+// The iteration in one precision.
+typedef struct {
+    sp_solver *solver;
+    sp_modes *modes;
+    sp_block fields;
+    const void *m;
+    int basis, products, spare; // banks
+} lobpcg;
+
+static lobpcg lobpcg_in(sp_solver *solver, sp_modes *modes, sp_block fields, const void *m) {
+    return (lobpcg){solver, modes, fields, m, 0, 1, 2};
+}
+
+static void *field(const lobpcg *s, int bank, int part, int index) {
+    return sp_block_field(&s->fields, (bank * PARTS + part) * s->modes->count + index);
+}
+
+int sp_modes_field_count(int count) {
+    return BANKS * PARTS * count + 1;
+}
+
+static void *effective_field(const sp_block *fields, int count) {
+    return sp_block_field(fields, sp_modes_field_count(count) - 1);
 }
 
 sp_modes sp_modes_open(sp_solver *solver, int count, int guards) {
     const int all = (int)fmin(count + guards, 2 * (double)solver->scales.free_sites);
     return (sp_modes){.count = all,
                       .guards = all > count ? all - count : 0,
-                      .fields = sp_block_allocate(solver, SP_DOUBLE, BLOCKS * all + 1)};
+                      .fields = sp_block_allocate(solver, SP_DOUBLE, sp_modes_field_count(all))};
 }
 
 void sp_modes_close(sp_solver *solver, sp_modes *modes) {
@@ -27,124 +54,168 @@ void sp_modes_close(sp_solver *solver, sp_modes *modes) {
 }
 
 void *sp_modes_vector(const sp_modes *modes, int index) {
-    return field(modes, X, index);
+    return sp_block_field(&modes->fields, index);
 }
 
 void sp_modes_move_to(sp_solver *solver, sp_modes *modes, const void *m) {
-    const sp_evaluate_job job = sp_evaluate_job_for(solver, m, field(modes, NEW_X, 0), field(modes, BLOCKS, 0));
+    const sp_evaluate_job job = sp_evaluate_job_for(solver, m, sp_block_field(&modes->fields, modes->count),
+                                                    effective_field(&modes->fields, modes->count));
     modes->m = m;
     sp_evaluate(solver, SP_DOUBLE, &job, 1, NULL);
 }
 
-static void smooth(sp_solver *solver, const sp_modes *modes, int to, int from, int first) {
-    sp_precondition_job jobs[SP_MAX_MODES];
-    for (int k = first; k < modes->count; k++)
-        jobs[k - first] =
-            (sp_precondition_job){field(modes, to, k), field(modes, NEW_P, k), field(modes, from, k), modes->m, 0};
-    sp_precondition(solver, SP_DOUBLE, jobs, modes->count - first);
-}
-
-void sp_modes_guess(sp_solver *solver, sp_modes *modes, int first) {
-    for (int k = first; k < modes->count; k++)
-        sp_field_randomise(solver, field(modes, X, k), k);
-    smooth(solver, modes, W, X, first);
-    smooth(solver, modes, X, W, first);
-}
-
 sp_hessian_job sp_modes_product(const sp_modes *modes, const void *v, void *out) {
-    return (sp_hessian_job){modes->m, field(modes, BLOCKS, 0), v, out};
+    return (sp_hessian_job){modes->m, effective_field(&modes->fields, modes->count), v, out};
 }
 
-static void multiply(sp_solver *solver, const sp_modes *modes, int block, int count) {
+static void multiply(const lobpcg *s, int part, int count) {
     sp_hessian_job jobs[SP_MAX_MODES];
     for (int k = 0; k < count; k++)
-        jobs[k] = sp_modes_product(modes, field(modes, block, k), field(modes, block + HX, k));
-    sp_hessian(solver, SP_DOUBLE, jobs, count);
+        jobs[k] = (sp_hessian_job){s->m, effective_field(&s->fields, s->modes->count), field(s, s->basis, part, k),
+                                   field(s, s->products, part, k)};
+    sp_hessian(s->solver, s->fields.precision, jobs, count);
 }
 
-// Replaces X and P, and their products with H, by combinations of the first `size` fields of the basis.
-static void rotate(sp_solver *solver, const sp_modes *modes, int size, const double *weights) {
-    const sp_operations *operations = sp_operations_in(solver, SP_DOUBLE);
-    for (int block = X; block <= HX; block += HX) {
-        sp_sum_job copies[2 * SP_MAX_MODES];
-        for (int k = 0; k < 2 * modes->count; k++)
-            copies[k] = (sp_sum_job){field(modes, block, k), modes->m, {field(modes, NEW_X, k)}, {1}};
-        operations->combine(solver->device, field(modes, NEW_X, 0), 2 * modes->count, field(modes, block, 0), size,
-                            weights);
-        operations->sum(solver->device, copies, 2 * modes->count, NULL);
-    }
-}
-
-// Rayleigh-Ritz in the first `size` fields of the basis.
-static bool improve(sp_solver *solver, sp_modes *modes, int size) {
-    const sp_gram_job jobs[] = {{field(modes, X, 0), field(modes, X, 0)}, {field(modes, X, 0), field(modes, HX, 0)}};
-    double grams[2 * size * size], values[size], vectors[(size + modes->count) * size];
-    sp_operations_in(solver, SP_DOUBLE)->gram(solver->device, jobs, 2, size, size, grams);
-    if (!solver->device->wait(solver->device) ||
-        sp_symmetric_pencil(size, grams + size * size, grams, values, vectors) < modes->count)
+// Rayleigh-Ritz: replaces X and P, and their products with H, by combinations of the first `size` fields of the basis.
+static bool improve(lobpcg *s, int size) {
+    sp_device *device = s->solver->device;
+    const sp_operations *operations = sp_operations_in(s->solver, s->fields.precision);
+    const int count = s->modes->count;
+    void *basis = field(s, s->basis, X, 0), *products = field(s, s->products, X, 0);
+    double grams[2 * size * size], values[size], weights[(size + count) * size];
+    operations->gram(device, (sp_gram_job[]){{basis, basis}, {basis, products}}, 2, size, size, grams);
+    const double dependent = s->fields.precision == SP_SINGLE ? DEPENDENT_IN_SINGLE : SP_DEPENDENT;
+    if (!device->wait(device) ||
+        sp_symmetric_pencil(size, grams + size * size, grams, dependent, values, weights) < count)
         return false;
-    memcpy(modes->values, values, modes->count * sizeof *values);
-    double *changes = vectors + modes->count * size;
-    for (int k = 0; k < modes->count; k++)
+    memcpy(s->modes->values, values, count * sizeof *values);
+    for (int k = 0; k < count; k++)
         for (int i = 0; i < size; i++)
-            changes[k * size + i] = i < modes->count ? 0 : vectors[k * size + i];
-    rotate(solver, modes, size, vectors);
+            weights[(count + k) * size + i] = i < count ? 0 : weights[k * size + i];
+    operations->combine(device, field(s, s->spare, X, 0), 2 * count, basis, size, weights);
+    operations->combine(device, basis, 2 * count, products, size, weights);
+    *s = (lobpcg){s->solver, s->modes, s->fields, s->m, s->spare, s->basis, s->products};
     return true;
 }
 
 // Fills W with the preconditioned residuals of the modes that have not converged, and returns their number.
 // Residuals are measured through the preconditioner, since their short waves hardly affect an eigenvalue.
-static int find_corrections(sp_solver *solver, sp_modes *modes, double relative, double absolute) {
-    const sp_operations *operations = sp_operations_in(solver, SP_DOUBLE);
-    sp_sum_job sums[SP_MAX_MODES];
+static int find_corrections(const lobpcg *s, double relative, double absolute) {
+    sp_device *device = s->solver->device;
+    const sp_precision precision = s->fields.precision;
+    const sp_operations *operations = sp_operations_in(s->solver, precision);
+    const sp_modes *modes = s->modes;
+    const double shift = sp_precondition_shift(s->solver);
+    sp_sum_job residuals[SP_MAX_MODES];
+    sp_precondition_job corrections[SP_MAX_MODES];
     sp_gram_job products[SP_MAX_MODES];
     for (int k = 0; k < modes->count; k++) {
-        sums[k] = (sp_sum_job){
-            field(modes, NEW_X, k), NULL, {field(modes, HX, k), field(modes, X, k)}, {1, -modes->values[k]}};
-        products[k] = (sp_gram_job){field(modes, NEW_X, k), field(modes, HW, k)};
+        void *residual = field(s, s->spare, RESIDUAL, k), *correction = field(s, s->basis, W, k);
+        residuals[k] = (sp_sum_job){
+            residual, NULL, {field(s, s->products, X, k), field(s, s->basis, X, k)}, {1, -modes->values[k]}};
+        // The preconditioner stands for (H - eigenvalue)^-1.
+        corrections[k] = (sp_precondition_job){correction, field(s, s->spare, SCRATCH, k), residual, s->m,
+                                               fmax(-modes->values[k], -0.8 * shift)};
+        products[k] = (sp_gram_job){residual, correction};
     }
-    operations->sum(solver->device, sums, modes->count, NULL);
-    smooth(solver, modes, HW, NEW_X, 0);
-    operations->gram(solver->device, products, modes->count, 1, 1, modes->residuals);
-    if (!solver->device->wait(solver->device))
+    double squares[SP_MAX_MODES];
+    operations->sum(device, residuals, modes->count, NULL);
+    sp_precondition(s->solver, precision, SP_CLOSE_INVERSE, corrections, modes->count);
+    operations->gram(device, products, modes->count, 1, 1, squares);
+    if (!device->wait(device))
         return 0;
     int active = 0;
     for (int k = 0; k < modes->count; k++) {
-        modes->residuals[k] = sqrt(fabs(modes->residuals[k]) * sp_precondition_shift(solver));
         const double lenience = k < modes->count - modes->guards ? 1 : 5;
         // An eigenvalue's error is below residual^2 / gap, which lets a soft mode far below the guard finish early.
         const double allowed = lenience * (relative * fabs(modes->values[k]) + absolute);
         const double gap = modes->guards > 0 ? modes->values[modes->count - 1] - modes->values[k] : 0;
-        if (modes->residuals[k] > fmax(allowed, 0.03 * sqrt(allowed * gap))) {
-            sums[active] = (sp_sum_job){field(modes, W, active), NULL, {field(modes, HW, k)}, {1}};
-            active++;
-        }
+        if (sqrt(fabs(squares[k]) * (shift + corrections[k].stiffening)) <= fmax(allowed, 0.03 * sqrt(allowed * gap)))
+            continue;
+        if (active < k)
+            sp_field_copy(s->solver, corrections[active].out, precision, corrections[k].out, precision);
+        active++;
     }
-    operations->sum(solver->device, sums, active, NULL);
     return active;
 }
 
-bool sp_modes_solve(sp_solver *solver, sp_modes *modes, double relative, double absolute, int max_iterations) {
+static bool iterate(lobpcg *s, double relative, double absolute, int max_iterations) {
+    sp_solver *solver = s->solver;
+    const int count = s->modes->count;
     sp_sum_job projections[SP_MAX_MODES];
-    for (int k = 0; k < modes->count; k++)
-        projections[k] = (sp_sum_job){field(modes, X, k), modes->m, {field(modes, X, k)}, {1}};
-    sp_operations_in(solver, SP_DOUBLE)->sum(solver->device, projections, modes->count, NULL);
-    multiply(solver, modes, X, modes->count);
-    for (int iteration = 0, size = modes->count; improve(solver, modes, size); iteration++) {
-        const int active = find_corrections(solver, modes, relative, absolute);
+    for (int k = 0; k < count; k++)
+        projections[k] = (sp_sum_job){field(s, s->basis, X, k), s->m, {field(s, s->basis, X, k)}, {1}};
+    sp_operations_in(solver, s->fields.precision)->sum(solver->device, projections, count, NULL);
+    multiply(s, X, count);
+    for (int iteration = 0, size = count; improve(s, size); iteration++) {
+        const int active = find_corrections(s, relative, absolute);
         if (active == 0)
             return sp_solver_running(solver);
         if (iteration == max_iterations || !sp_solver_report(solver, solver->progress.force_T))
             break;
-        multiply(solver, modes, W, active);
-        size = 2 * modes->count + active;
+        multiply(s, W, active);
+        size = 2 * count + active;
     }
     return false;
+}
+
+static void keep_vectors(const lobpcg *s) {
+    for (int k = 0; k < s->modes->count; k++)
+        if (field(s, s->basis, X, k) != sp_modes_vector(s->modes, k))
+            sp_field_copy(s->solver, sp_modes_vector(s->modes, k), SP_DOUBLE, field(s, s->basis, X, k),
+                          s->fields.precision);
+}
+
+bool sp_modes_refine(sp_solver *solver, sp_modes *modes, double relative, double absolute, int max_iterations) {
+    lobpcg s = lobpcg_in(solver, modes, modes->fields, modes->m);
+    const bool converged = iterate(&s, relative, absolute, max_iterations);
+    keep_vectors(&s);
+    return converged;
+}
+
+// The iteration in single precision lives in the room of the two banks that do not hold the vectors.
+static lobpcg start_in_single(sp_solver *solver, sp_modes *modes) {
+    const int count = modes->count, own = sp_modes_field_count(count);
+    const sp_block fields = {sp_block_field(&modes->fields, PARTS * count), modes->fields.field_bytes / 2, own + 1,
+                             SP_SINGLE};
+    void *m = sp_block_field(&fields, own);
+    sp_field_copy(solver, m, SP_SINGLE, modes->m, SP_DOUBLE);
+    sp_field_copy(solver, effective_field(&fields, count), SP_SINGLE, effective_field(&modes->fields, count),
+                  SP_DOUBLE);
+    for (int k = 0; k < count; k++)
+        sp_field_copy(solver, sp_block_field(&fields, k), SP_SINGLE, sp_modes_vector(modes, k), SP_DOUBLE);
+    return lobpcg_in(solver, modes, fields, m);
+}
+
+// Twice through the preconditioner.
+static void smooth_guesses(const lobpcg *s, int first) {
+    for (int pass = 0; pass < 2; pass++) {
+        sp_precondition_job jobs[SP_MAX_MODES];
+        for (int k = first; k < s->modes->count; k++)
+            jobs[k - first] = (sp_precondition_job){field(s, s->basis, pass ? X : W, k), field(s, s->basis, P, k),
+                                                    field(s, s->basis, pass ? W : X, k), s->m, 0};
+        sp_precondition(s->solver, s->fields.precision, SP_CLOSE_INVERSE, jobs, s->modes->count - first);
+    }
+}
+
+bool sp_modes_solve(sp_solver *solver, sp_modes *modes, int guessed, double relative, double absolute,
+                    int max_iterations) {
+    for (int k = guessed; k < modes->count; k++)
+        sp_field_randomise(solver, sp_modes_vector(modes, k), k);
+    lobpcg s = solver->precision == SP_SINGLE ? start_in_single(solver, modes)
+                                              : lobpcg_in(solver, modes, modes->fields, modes->m);
+    smooth_guesses(&s, guessed);
+    if (solver->precision == SP_SINGLE) {
+        // With a margin, so that double precision only has to confirm it.
+        iterate(&s, 0.9 * relative, fmax(0.9 * absolute, sp_torque_noise(solver, SP_SINGLE) / 4), ROUGH_ITERATIONS);
+        keep_vectors(&s);
+    }
+    return sp_modes_refine(solver, modes, relative, absolute, max_iterations);
 }
 
 bool sp_modes_find(sp_solver *solver, sp_modes *modes, const void *m, int count) {
     *modes = sp_modes_open(solver, count, 2 + count / 20);
     sp_modes_move_to(solver, modes, m);
-    sp_modes_guess(solver, modes, 0);
-    return sp_modes_solve(solver, modes, 1e-6, 1e-10 * solver->scales.local + sp_torque_noise(solver, SP_DOUBLE), 3000);
+    return sp_modes_solve(solver, modes, 0, 1e-6, 1e-10 * solver->scales.local + sp_torque_noise(solver, SP_DOUBLE),
+                          3000);
 }

@@ -10,24 +10,25 @@ double sp_precondition_shift(const sp_solver *solver) {
     return 0.5 * solver->scales.local;
 }
 
-// Degree k leaves a condition number of coth^2(k / sqrt(kappa)), so this leaves the same on any mesh.
-static int degree(const sp_solver *solver) {
+// Degree k leaves a condition number of coth^2(k / sqrt(kappa)).
+static int degree_for(const sp_solver *solver, double effort) {
     const double kappa = 1 + solver->scales.exchange_max / sp_precondition_shift(solver);
-    return (int)ceil(sp_clamp(0.5 * sqrt(kappa), 2, MAX_DEGREE));
+    return (int)ceil(sp_clamp(effort * sqrt(kappa), 2, MAX_DEGREE));
 }
 
-// The roots of Chebyshev's polynomial on [-1, 1] in Leja's order: each as far as can be from those before it. In any
-// simpler order, rounding errors would grow from sweep to sweep.
-static void order_roots(int count, double *roots) {
-    double distances[count];
+// The positive roots of Chebyshev's polynomial in Leja's order: each one's square as far as can be from those before
+// it. In any simpler order, rounding errors would grow from sweep to sweep.
+static void order_roots(int degree, double *roots) {
+    const int count = degree / 2;
+    double distances[MAX_DEGREE / 2];
     for (int k = 0; k < count; k++) {
-        roots[k] = cos(SP_PI * (k + 0.5) / count);
+        roots[k] = cos(SP_PI * (k + 0.5) / degree);
         distances[k] = 1;
     }
     for (int k = 1; k < count; k++) {
         int furthest = k;
         for (int j = k; j < count; j++) {
-            distances[j] *= 2 * fabs(roots[j] - roots[k - 1]);
+            distances[j] *= 4 * fabs(roots[j] * roots[j] - roots[k - 1] * roots[k - 1]);
             furthest = distances[j] > distances[furthest] ? j : furthest;
         }
         const double root = roots[furthest];
@@ -37,31 +38,59 @@ static void order_roots(int count, double *roots) {
     }
 }
 
-// Richardson's iteration for A u = r from u = 0: u += (r - A u) / theta, with theta at each root in turn, mapped onto
-// the spectrum of A. It reads one field fewer than the three-term recurrence.
-void sp_precondition(sp_solver *solver, sp_precision precision, const sp_precondition_job *jobs, int count) {
+// A polynomial as a sequence of sweeps, each u = of_current u + of_source r + of_A A u, with A = shift + L.
+typedef struct {
+    double of_current, of_source, of_A;
+} factor;
+
+// Richardson's iteration for A u = r from u = 0 is u += (r - A u) / theta, with theta at each root in turn, mapped onto
+// the spectrum of A. The roots come in pairs about its middle c, so with u = (2c - A) v a pair of steps is
+//   v = ((A - theta) (A - theta') v + r) / (theta theta'),
+// which reads r only once. An odd degree leaves the root c for the end. The first sweep starts from r itself.
+static void plan_sweeps(int degree, const double *roots, double middle, double half_width, factor *sweeps) {
+    double start = 1;
+    for (int pair = 0; pair < degree / 2; pair++) {
+        const double low = middle - half_width * roots[pair], high = middle + half_width * roots[pair];
+        if (pair == 0) {
+            start = 1 / (low * high);
+            continue;
+        }
+        *sweeps++ = (factor){-start, 0, start / high};
+        *sweeps++ = (factor){-1, 1 / (low * high), 1 / low};
+        start = 1;
+    }
+    *sweeps++ = (factor){2 * middle * start, 0, -start};
+    if (degree % 2 == 1)
+        *sweeps = (factor){1, 1 / middle, -1 / middle};
+}
+
+void sp_precondition(sp_solver *solver, sp_precision precision, double effort, const sp_precondition_job *jobs,
+                     int count) {
     if (count == 0)
         return;
-    const int sweeps = degree(solver);
-    double roots[MAX_DEGREE];
-    order_roots(sweeps, roots);
+    const int degree = degree_for(solver, effort), sweeps = degree - 1;
+    const double half_width = solver->scales.exchange_max / 2;
+    double roots[MAX_DEGREE / 2], shifts[count];
+    factor plans[count][sweeps];
+    order_roots(degree, roots);
+    for (int j = 0; j < count; j++) {
+        shifts[j] = sp_precondition_shift(solver) + jobs[j].stiffening;
+        plan_sweeps(degree, roots, shifts[j] + half_width, half_width, plans[j]);
+    }
     sp_sweep_job sweep[count];
-    for (int k = 1; k < sweeps; k++) {
+    for (int k = 0; k < sweeps; k++) {
         const bool into_out = (sweeps - k) % 2 == 1;
         for (int j = 0; j < count; j++) {
-            const double shift = sp_precondition_shift(solver) + jobs[j].stiffening;
-            const double theta = shift + solver->scales.exchange_max * (1 + roots[k]) / 2;
-            // The first iterate is a multiple of r, and is not written out.
-            const double scale = k > 1 ? 1 : 1 / (shift + solver->scales.exchange_max * (1 + roots[0]) / 2);
+            const factor *f = &plans[j][k];
             void *last = into_out ? jobs[j].scratch : jobs[j].out;
             sweep[j] = (sp_sweep_job){
                 .out = into_out ? jobs[j].out : jobs[j].scratch,
-                .current = k > 1 ? last : NULL,
-                .source = jobs[j].source,
+                .current = k > 0 ? last : NULL,
+                .source = k == 0 || f->of_source != 0 ? jobs[j].source : NULL,
                 .onto = k == sweeps - 1 ? jobs[j].m : NULL,
-                .of_current = scale * (1 - shift / theta),
-                .of_source = 1 / theta,
-                .of_exchange = scale / theta,
+                .of_current = f->of_current + f->of_A * shifts[j],
+                .of_source = f->of_source,
+                .of_exchange = -f->of_A,
                 .lift = solver->scales.lift,
             };
         }

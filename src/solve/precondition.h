@@ -13,5 +13,10 @@ typedef struct {
     double stiffening; // tesla, added to the shift
 } sp_precondition_job;
 
+// An effort e leaves a condition number of coth^2(e), on any mesh. An optimiser gains little from more than the first.
+#define SP_ROUGH_INVERSE 0.5
+#define SP_CLOSE_INVERSE 1.0
+
 double sp_precondition_shift(const sp_solver *solver);
-void sp_precondition(sp_solver *solver, sp_precision precision, const sp_precondition_job *jobs, int count);
+void sp_precondition(sp_solver *solver, sp_precision precision, double effort, const sp_precondition_job *jobs,
+                     int count);

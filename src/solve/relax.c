@@ -1,5 +1,7 @@
 #include "solve/relax.h"
 
+#include "solve/valley.h"
+
 #include <math.h>
 
 // Near a switching field a minimum is soft and its barrier tiny, and which that is will only be known later. So a
@@ -10,7 +12,9 @@ static int relax_in(sp_solver *solver, sp_precision precision, sp_point *points,
                     double tolerance, double hope) {
     sp_block block = sp_block_allocate(solver, precision, count * sp_walker_field_count(solver->memory.search_depth));
     sp_walker walkers[count], *moving[count];
+    bool followed[count]; // a valley
     for (int k = 0; k < count; k++) {
+        followed[k] = false;
         walkers[k] = sp_walker_in(&block, k, solver->memory.search_depth);
         walkers[k].stride = walkers[k].max_stride = stride;
         moving[k] = &walkers[k];
@@ -31,11 +35,16 @@ static int relax_in(sp_solver *solver, sp_precision precision, sp_point *points,
                 moving[kept++] = moving[k];
         }
         left = kept;
-        if (!sp_solver_report(solver, worst) || left == 0 || iteration == SP_SEARCH_ITERATIONS ||
+        if (!sp_solver_report(solver, worst) || left == 0 || iteration >= SP_SEARCH_ITERATIONS ||
             (worst <= tolerance && ++extra > EXTRA_ITERATIONS))
             break;
         sp_walkers_aim(solver, moving, left);
         sp_walkers_flow(solver, moving, left);
+        for (int k = 0; k < left && precision == SP_DOUBLE && worst > tolerance; k++)
+            if (!followed[moving[k] - walkers] && sp_is_in_valley(solver, moving[k])) {
+                followed[moving[k] - walkers] = true;
+                iteration += sp_valley_follow(solver, moving[k], hope);
+            }
     }
     for (int k = 0; k < count; k++) {
         if (walkers[k].trial.fraction > 0) // a state that never moved keeps its digits

@@ -29,7 +29,7 @@ static void update_axis(search *s) {
     sp_field_normalise(s->solver, axis, m);
     sp_field_copy(s->solver, mode, SP_DOUBLE, axis, SP_DOUBLE);
     sp_modes_move_to(s->solver, &s->lowest, m);
-    sp_modes_solve(s->solver, &s->lowest, 0.15, 1e-6 * s->solver->scales.local, MODE_ITERATIONS);
+    sp_modes_refine(s->solver, &s->lowest, 0.15, 1e-6 * s->solver->scales.local, MODE_ITERATIONS);
     double overlap = sp_field_dot(s->solver, axis, mode);
     s->curvature = s->lowest.values[0];
     if (fabs(overlap) < (s->curvature < 0 ? 0.3 : 0.8)) {

@@ -158,10 +158,13 @@ typedef struct {
     char text[128];
 } signature;
 
+// Raise this when a member or a field of the state changes its meaning but not its size.
+enum { REVISION = 1 };
+
 // What must agree for an exact state to mean the same.
 static signature signature_of(const sp_solver *solver) {
     signature own = {""};
-    snprintf(own.text, sizeof own.text, "%s %s %d %zu %zu %zu %d", SPINPASS_VERSION, solver->backend,
+    snprintf(own.text, sizeof own.text, "%s.%d %s %d %zu %zu %zu %d", SPINPASS_VERSION, REVISION, solver->backend,
              solver->options.double_only, sizeof(sp_run), sizeof(sp_image), sizeof(sp_convergence_row),
              sp_walker_field_count(solver->memory.band_depth));
     return own;

@@ -28,9 +28,10 @@ bool sp_search_is_sound(const sp_solver *solver, const sp_search *search) {
 
 // A step on trial holds one place in the history.
 static bool walker_is_sound(const sp_walker *walker, int depth) {
-    return walker->depth == depth && is_flag(&walker->flipped) && is_flag(&walker->has_axis) &&
-           is_flag(&walker->reckless) && is_flag(&walker->evaluated) && !walker->field &&
-           is_count(walker->trial.state, SP_REJECTED) && is_count(walker->trial.rejections, MOST_TRIES) &&
+    return walker->depth == depth && is_flag(&walker->flipped) && is_flag(&walker->swapped) &&
+           (depth > 0 || !walker->swapped) && is_flag(&walker->has_axis) && is_flag(&walker->reckless) &&
+           is_flag(&walker->evaluated) && !walker->field && is_count(walker->trial.state, SP_REJECTED) &&
+           is_count(walker->trial.rejections, MOST_TRIES) &&
            is_count(walker->history.count, depth - (walker->trial.state != SP_NO_TRIAL)) &&
            is_count(walker->history.newest, depth > 0 ? depth - 1 : 0);
 }

@@ -15,9 +15,9 @@ static sp_vector common_line(const sp_hamiltonian *h, const double *m) {
         for (int b = 0; b < 3; b++)
             for (int64_t site = 0; site < h->sites; site++)
                 moments[a][b] += m[a * h->sites + site] * m[b * h->sites + site] / (double)h->magnetic_sites;
-    const bool found =
-        sp_symmetric_pencil(3, moments[0], (double[9]){1, 0, 0, 0, 1, 0, 0, 0, 1}, values, vectors[0]) == 3 &&
-        values[2] > 0.7;
+    const bool found = sp_symmetric_pencil(3, moments[0], (double[9]){1, 0, 0, 0, 1, 0, 0, 0, 1}, SP_DEPENDENT, values,
+                                           vectors[0]) == 3 &&
+                       values[2] > 0.7;
     return found ? sp_vector_load(vectors[2], 1, 0) : (sp_vector){{0}};
 }
 

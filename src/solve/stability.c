@@ -75,10 +75,9 @@ static bool analyse(sp_solver *solver, analysis *a, const void *m, const void *p
     int guessed = known.count > 0 ? known.count : sp_modes_recall(solver, modes);
     if (path && guessed == 0)
         sp_field_copy(solver, sp_modes_vector(modes, guessed++), SP_DOUBLE, path, SP_DOUBLE);
-    sp_modes_guess(solver, modes, guessed);
     // Even a mode spread over the whole sample is flat below this.
     const double negligible = fmax(SP_FLAT * barrier / (double)solver->scales.free_sites, 1e-6 * solver->scales.local);
-    const bool converged = sp_modes_solve(solver, modes, accuracy, negligible, 1000);
+    const bool converged = sp_modes_solve(solver, modes, guessed, accuracy, negligible, 1000);
 
     a->spectrum = (sp_spectrum){.count = modes->count - modes->guards, .path_mode = path ? 0 : -1};
     const sp_gram_job job = {sp_modes_vector(modes, 0), path};

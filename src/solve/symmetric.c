@@ -6,9 +6,6 @@
 #include <math.h>
 #include <stdbool.h>
 
-// Directions in which B, scaled to a unit diagonal, is smaller than this are mostly rounding.
-static const double DEPENDENT = 1e-10;
-
 // Destroys the matrix. The work space is on the stack, since GSL aborts when it cannot allocate.
 static bool diagonalise(gsl_matrix *matrix, double *values, gsl_matrix *vectors) {
     const size_t size = matrix->size1;
@@ -24,7 +21,7 @@ static bool multiply(CBLAS_TRANSPOSE_t way_a, const gsl_matrix *a, CBLAS_TRANSPO
     return gsl_blas_dgemm(way_a, way_b, 1, a, b, 0, product) == GSL_SUCCESS;
 }
 
-int sp_symmetric_pencil(int size, const double *A, const double *B, double *values, double *vectors) {
+int sp_symmetric_pencil(int size, const double *A, const double *B, double dependent, double *values, double *vectors) {
     double scale[size], space[4][size * size];
     for (int i = 0; i < size; i++)
         scale[i] = B[i * size + i] > 1e-280 ? 1 / sqrt(B[i * size + i]) : 0;
@@ -40,7 +37,7 @@ int sp_symmetric_pencil(int size, const double *A, const double *B, double *valu
     if (!diagonalise(&b.matrix, values, &directions.matrix))
         return 0;
     int rank = 0;
-    while (rank < size && values[size - 1 - rank] > DEPENDENT)
+    while (rank < size && values[size - 1 - rank] > dependent)
         rank++;
     if (rank == 0)
         return 0;

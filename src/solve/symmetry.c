@@ -191,7 +191,7 @@ static candidate best_of_kind(const search *s, sp_symmetry_kind kind) {
         }
         all[a][a] += (1 - WITHIN) * LEFT * s->own_squared[first + a] + 1e-6;
     }
-    const int rank = sp_symmetric_pencil(3, soft[0], all[0], values, vectors[0]);
+    const int rank = sp_symmetric_pencil(3, soft[0], all[0], SP_DEPENDENT, values, vectors[0]);
     if (rank == 0)
         return (candidate){0};
     const double *best = vectors[rank - 1];

@@ -31,11 +31,11 @@ void *sp_walker_axis(const sp_walker *walker) {
 }
 
 void *sp_walker_gradient(const sp_walker *walker) {
-    return sp_block_field(&walker->fields, 3 + walker->depth);
+    return sp_block_field(&walker->fields, 3 + walker->depth + walker->swapped);
 }
 
 void *sp_walker_extra(const sp_walker *walker) {
-    return sp_block_field(&walker->fields, 4 + walker->depth);
+    return sp_block_field(&walker->fields, 4 + walker->depth - walker->swapped);
 }
 
 void sp_walker_jump(sp_walker *walker, bool forget) {
@@ -111,29 +111,20 @@ static void begin_trial(sp_walker *walker, sp_norm direction) {
     walker->trial =
         (sp_trial){SP_ON_TRIAL, 0, walker->energy, -2 * walker->excess, fraction, walker->spring, direction};
     walker->flipped = !walker->flipped;
+    walker->swapped = !walker->swapped;
 }
 
 void sp_walkers_step(sp_solver *solver, sp_walker *const *walkers, int count) {
     if (count <= 0)
         return;
     const sp_precision precision = walkers[0]->fields.precision;
-    const sp_operations *operations = sp_operations_in(solver, precision);
     sp_long_sum directions[count];
-    sp_sum_job copies[count];
     sp_norm norms[count];
     int fresh = 0;
     for (int k = 0; k < count; k++)
-        if (walkers[k]->trial.state != SP_REJECTED) {
-            directions[fresh] = sp_lbfgs_take_direction(walkers[k]);
-            // Until the step is judged, its y holds the gradient that it started from.
-            copies[fresh++] = (sp_sum_job){.out = field_y(walkers[k], walkers[k]->history.newest),
-                                           .in = {sp_walker_gradient(walkers[k])},
-                                           .weight = {1}};
-        }
-    if (fresh > 0) {
-        sp_sum_all(solver, precision, directions, fresh, norms);
-        operations->sum(solver->device, copies, fresh, NULL);
-    }
+        if (walkers[k]->trial.state != SP_REJECTED)
+            directions[fresh++] = sp_lbfgs_take_direction(walkers[k]);
+    sp_sum_all(solver, precision, directions, fresh, norms);
     if (!solver->device->wait(solver->device))
         return;
 
@@ -149,7 +140,7 @@ void sp_walkers_step(sp_solver *solver, sp_walker *const *walkers, int count) {
                                  {field_s(walker, walker->history.newest)},
                                  {walker->trial.fraction}};
     }
-    operations->move(solver->device, moves, count);
+    sp_operations_in(solver, precision)->move(solver->device, moves, count);
 }
 
 // With a spring to where it starts, a step is one of implicit Euler on the gradient flow, whose time step is

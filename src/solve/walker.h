@@ -33,8 +33,9 @@ typedef struct {
 
 typedef struct {
     sp_block fields;
-    int depth; // steps remembered; 0 leaves only the fields that velocity projection needs
-    bool flipped;
+    int depth;    // steps remembered; 0 leaves only the fields that velocity projection needs
+    bool flipped; // the two states have changed places
+    bool swapped; // so have the gradient and the extra field
 
     // Set by the owner.
     bool has_axis;
@@ -67,7 +68,7 @@ sp_walker sp_walker_in(const sp_block *block, int index, int depth);
 void *sp_walker_state(const sp_walker *walker);
 void *sp_walker_gradient(const sp_walker *walker);
 void *sp_walker_axis(const sp_walker *walker); // any length will do
-// The field after the axis and the gradient. It is the owner's at depth 0.
+// While a step is on trial, this holds the gradient that it started from. It is the owner's at depth 0.
 void *sp_walker_extra(const sp_walker *walker);
 
 // To move a walker by other means, write its new state here and then call sp_walker_jump.

@@ -1,7 +1,7 @@
 // What the two halves of a walker share.
 //
 // A walker's fields lie so that each Gram matrix is the product of two contiguous blocks:
-//   two states | y_0 ... | axis, gradient, extra | s_0 ... | guess, scratch
+//   two states | y_0 ... | axis, gradient and extra in either order | s_0 ... | guess, scratch
 #pragma once
 
 #include "solve/walker.h"
