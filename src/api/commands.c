@@ -51,7 +51,7 @@ static bool energy(sp_task *task) {
 
 static bool relax(sp_task *task) {
     sp_relaxation relaxation;
-    if (!sp_task_load(task, SP_NEED_INITIAL | SP_NEED_FREE_SITE) || !sp_task_name_folder(task) ||
+    if (!sp_task_load(task, SP_NEED_INITIAL | SP_NEED_FREE_SITE) ||
         !sp_task_claim_folder(task, (const char *[]){SP_STATE_FILE, NULL}, false) ||
         !sp_task_open_state_solver(task, 0) ||
         !sp_solve_relax(task->solver, task->problem.initial.m, &relaxation, &task->error))

@@ -83,8 +83,10 @@ static bool follow(follower *f) {
 
 static bool dynamics(sp_task *task) {
     follower f = {.folder.task = task};
-    const bool done = sp_task_load(task, SP_NEED_INITIAL | SP_NEED_FREE_SITE | SP_NEED_DYNAMICS) &&
-                      sp_resumable_claim(&f.folder, sp_dynamics_file_names, SP_CHECKPOINT_OF_DYNAMICS) && follow(&f);
+    const bool done =
+        sp_task_load(task, SP_NEED_INITIAL | SP_NEED_FREE_SITE | SP_NEED_DYNAMICS) &&
+        sp_resumable_claim(&f.folder, sp_dynamics_file_names, sp_task_fingerprint(task) + SP_CHECKPOINT_OF_DYNAMICS) &&
+        follow(&f);
     sp_dynamics_close(f.dynamics);
     sp_solver_close(task->solver); // before its problem goes
     task->solver = NULL;

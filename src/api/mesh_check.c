@@ -24,8 +24,7 @@ static bool solve_finer(sp_task *finer, const sp_grid *coarse, const sp_path *pa
             &guess, &finer->problem,
             &(sp_ovf_segment){{coarse->cells[0], coarse->cells[1], coarse->cells[2]}, .values = path->images[k].m},
             error);
-    if (ok)
-        sp_guess_adopt(&guess, &finer->problem);
+    ok = ok && sp_guess_adopt(&guess, &finer->problem, error);
     sp_guess_free(&guess);
     ok = ok && sp_task_open_path_solver(finer) && sp_solve_path(finer->solver, &found, &(sp_warnings){0}, error);
     if (ok)

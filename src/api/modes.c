@@ -13,12 +13,11 @@ enum { DEFAULT_COUNT = 8 };
 
 static bool write_modes(sp_task *task, const sp_mode_list *list) {
     sp_error *error = &task->error;
-    char *folder = sp_format(error, "%s/" MODE_FOLDER, task->output.draft);
-    bool written = folder && (list->count == 0 || sp_folder_create(folder, error));
-    free(folder);
+    bool written = true;
     for (int k = 0; written && k < list->count; k++) {
         char *path = sp_format(error, "%s/" MODE_FILE, task->output.draft, k);
-        written = path && sp_ovf_write(path, &task->problem, list->vectors[k], "mode", "1", error);
+        written = path && sp_folder_create_for(path, error) &&
+                  sp_ovf_write(path, &task->problem, list->vectors[k], "mode", "1", error);
         free(path);
     }
     return written;
@@ -46,8 +45,7 @@ static bool find_modes(sp_task *task, double *m, bool relax) {
     sp_error *error = &task->error;
     const int count = task->job->count ? task->job->count : DEFAULT_COUNT;
     sp_relaxation relaxation = {.outcome = SP_CONVERGED};
-    if (!sp_task_name_folder(task) ||
-        !sp_task_claim_folder(task, (const char *[]){SP_STATE_FILE, MODE_FOLDER, NULL}, false) ||
+    if (!sp_task_claim_folder(task, (const char *[]){SP_STATE_FILE, MODE_FOLDER, NULL}, false) ||
         !sp_task_open_state_solver(task, count) || (relax && !sp_solve_relax(task->solver, m, &relaxation, error)) ||
         !sp_state_file_write(task->output.draft, SP_STATE_FILE, &task->problem, m, error))
         return false;

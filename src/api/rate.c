@@ -8,27 +8,16 @@
 
 #include <string.h>
 
-#define RATE_FILE "rate.json"
-
-static json_t *read_result(sp_task *task) {
-    size_t size;
-    char *path = sp_format(&task->error, "%s/" SP_RESULT_FILE, task->result.folder);
-    char *text = path ? sp_file_read(path, &size, &task->error) : NULL;
-    json_t *result = text ? json_loads(text, 0, NULL) : NULL;
-    if (text && !json_is_string(json_object_get(result, "status")))
-        sp_error_set(&task->error, SPINPASS_BAD_INPUT, "%s is damaged; repeat the run", path);
-    free(path);
-    free(text);
-    return result;
-}
-
 static bool has_first_order_saddles(sp_task *task, const json_t *result) {
+    if (!result)
+        return sp_fail(&task->error, SPINPASS_BAD_INPUT, "%s/" SP_RESULT_FILE " is damaged or missing; repeat the run",
+                       task->result.folder);
     const char *status = json_string_value(json_object_get(result, "status"));
     const char *reason = json_string_value(json_object_get(result, "reason"));
-    return status && (strcmp(status, "converged") == 0 ||
-                      sp_fail(&task->error, SPINPASS_NO_ANSWER,
-                              "the run in %s ended as %s%s%s, and a rate needs a converged saddle of first order",
-                              task->result.folder, status, reason ? ": " : "", reason ? reason : ""));
+    return strcmp(status, "converged") == 0 ||
+           sp_fail(&task->error, SPINPASS_NO_ANSWER,
+                   "the run in %s ended as %s%s%s, and a rate needs a converged saddle of first order",
+                   task->result.folder, status, reason ? ": " : "", reason ? reason : "");
 }
 
 static const json_t *point_at(const json_t *result, const char *list, int image) {
@@ -64,12 +53,9 @@ static double *read_image(const void *saved, int image, sp_error *error) {
 }
 
 static bool write_rate(sp_task *task) {
-    char *path = sp_format(&task->error, "%s/" RATE_FILE, task->output.draft);
-    const bool written = path && sp_task_complete_report(task) &&
-                         sp_file_write(path, task->result.json, strlen(task->result.json), &task->error) &&
-                         sp_output_commit_extension(&task->output, &task->error);
-    free(path);
-    return written;
+    return sp_task_complete_report(task) &&
+           sp_file_write_in(task->output.draft, SP_RATE_FILE, task->result.json, &task->error) &&
+           sp_output_commit_extension(&task->output, &task->error);
 }
 
 static bool find_rate(sp_task *task, const json_t *result, double temperature) {
@@ -100,10 +86,12 @@ static bool find_rate(sp_task *task, const json_t *result, double temperature) {
 }
 
 static bool rate(sp_task *task) {
-    if (!sp_task_extend_run(task, (const char *[]){RATE_FILE, NULL}, task->job->override_count))
+    if (!sp_task_extend_run(task, (const char *[]){SP_RATE_FILE, NULL}, task->job->override_count))
         return false;
     const double temperature = task->job->temperature_K > 0 ? task->job->temperature_K : task->problem.temperature;
-    json_t *result = read_result(task);
+    char *text = NULL;
+    json_t *result = sp_report_read(task->result.folder, &text);
+    free(text);
     const bool done = has_first_order_saddles(task, result) &&
                       (temperature > 0 || sp_fail(&task->error, SPINPASS_BAD_INPUT,
                                                   "the run in %s has no temperature; give one, as in --temperature 300",

@@ -1,6 +1,7 @@
 #include "api/resume.h"
 
 #include "io/path_files.h"
+#include "io/report.h"
 
 #include <math.h>
 #include <unistd.h>
@@ -8,14 +9,18 @@
 // By default a checkpoint is due after a minute, or after so many times as long as the last one took.
 static const double INTERVAL_S = 60, STRETCH = 30;
 
+uint64_t sp_task_fingerprint(sp_task *task) {
+    uint64_t fingerprint = 0;
+    return sp_config_fingerprint(task->config, &fingerprint, &task->error) ? fingerprint : 0;
+}
+
 // A checkpoint of the same problem shows that the folder's results are this run's own.
-bool sp_resumable_claim(sp_resumable *r, const char *const *names, uint64_t command) {
+bool sp_resumable_claim(sp_resumable *r, const char *const *names, uint64_t fingerprint) {
     sp_task *task = r->task;
     sp_error *error = &task->error;
-    if (!sp_config_fingerprint(task->config, &r->fingerprint, error) || !sp_task_name_folder(task))
+    if (error->status != SPINPASS_OK || !sp_task_name_folder(task))
         return false;
-    r->fingerprint += command;
-    uselocale(task->c_locale); // the defaults went through libconfig
+    r->fingerprint = fingerprint;
     r->path = sp_format(error, "%s/" SP_CHECKPOINT_FILE, task->result.folder);
     const bool resuming = r->path && task->job->resume && access(r->path, F_OK) == 0;
     if (!r->path || !sp_task_claim_folder(task, names, resuming))
@@ -39,15 +44,10 @@ bool sp_resumable_recall(sp_resumable *r) {
     sp_task *task = r->task;
     sp_result *result = &task->result;
     sp_error *error = &task->error;
-    char *path = sp_format(error, "%s/" SP_RESULT_FILE, result->folder);
-    sp_error cause = {0};
-    size_t size;
-    result->json = path ? sp_file_read(path, &size, &cause) : NULL;
-    free(path);
     json_decref(result->report);
-    result->report = result->json ? json_loads(result->json, 0, NULL) : NULL;
+    result->report = sp_report_read(result->folder, &result->json);
     const bool has_profile = json_object_get(result->report, "barrier") != NULL;
-    if (!result->report || (has_profile && !sp_profile_table_read(result->folder, &result->profile, &cause)))
+    if (!result->report || (has_profile && !sp_profile_table_read(result->folder, &result->profile, &(sp_error){0})))
         return sp_fail(error, SPINPASS_BAD_INPUT,
                        "the run in %s has finished, but its " SP_RESULT_FILE " or profile.csv is missing or damaged; "
                        "run it again with --force in place of --resume",

@@ -11,9 +11,12 @@ typedef struct {
     sp_checkpoint earlier;   // open only if it is resumed
 } sp_resumable;
 
-// Claims the folder, and opens its checkpoint if the job resumes one. `command` tells apart the checkpoints that
-// different commands make of one config. sp_resumable_release must follow, even after a failure.
-bool sp_resumable_claim(sp_resumable *r, const char *const *names, uint64_t command);
+// That of the task's config, which each command makes its own. A failure here also fails the claim.
+uint64_t sp_task_fingerprint(sp_task *task);
+
+// Claims the folder, and opens its checkpoint if the job resumes one. sp_resumable_release must follow, even after a
+// failure.
+bool sp_resumable_claim(sp_resumable *r, const char *const *names, uint64_t fingerprint);
 void sp_resumable_release(sp_resumable *r);
 
 // For a folder whose work has finished: its result becomes the task's, and the folder is left as it is.

@@ -84,9 +84,11 @@ static bool solve(runner *r) {
 
 static bool run(sp_task *task) {
     runner r = {.folder.task = task};
-    const bool done = sp_task_load(task, SP_NEED_INITIAL | SP_NEED_FINAL | SP_NEED_FREE_SITE) &&
-                      (!task->job->check_mesh || sp_mesh_check_applies(task)) && sp_start_apply(task) &&
-                      sp_resumable_claim(&r.folder, sp_path_file_names, SP_CHECKPOINT_OF_RUN) && solve(&r);
+    const bool done =
+        sp_task_load(task, SP_NEED_INITIAL | SP_NEED_FINAL | SP_NEED_FREE_SITE) &&
+        (!task->job->check_mesh || sp_mesh_check_applies(task)) && sp_start_apply(task) &&
+        sp_resumable_claim(&r.folder, sp_path_file_names, sp_task_fingerprint(task) + SP_CHECKPOINT_OF_RUN) &&
+        solve(&r);
     sp_run_close(r.run);
     sp_resumable_release(&r.folder);
     return done;

@@ -22,8 +22,7 @@ bool sp_start_apply(sp_task *task) {
     if (ok && held == 0 && start->count > 1 && alike)
         sp_guess_combine(guesses, start->weights, start->count, problem->grid.sites);
     problem->path.continued = guesses->count >= 2;
-    if (ok)
-        sp_guess_adopt(guesses, problem);
+    ok = ok && sp_guess_adopt(guesses, problem, &task->error);
     for (int k = 0; k < SP_MOST_SOURCES; k++)
         sp_guess_free(&guesses[k]);
     return ok;

@@ -50,7 +50,6 @@ bool sp_task_load(sp_task *task, unsigned needs) {
         return sp_fail(&task->error, SPINPASS_BAD_INPUT, "no config file was named");
     task->config =
         sp_config_read(task->config_path, (const char *const *)job->overrides, job->override_count, &task->error);
-    uselocale(task->c_locale); // libconfig leaves the thread in the process's locale
     if (!task->config || !sp_problem_build(task->config, needs, &task->problem, &task->warnings, &task->error))
         return false;
     tell_new_warnings(task);
@@ -65,8 +64,9 @@ static char *default_folder(const char *config_path, sp_error *error) {
 
 bool sp_task_name_folder(sp_task *task) {
     const char *given = task->job->output;
-    task->result.folder =
-        given ? sp_format(&task->error, "%s", given) : default_folder(task->config_path, &task->error);
+    if (!task->result.folder)
+        task->result.folder =
+            given ? sp_format(&task->error, "%s", given) : default_folder(task->config_path, &task->error);
     return task->result.folder != NULL;
 }
 
@@ -80,7 +80,8 @@ static bool save_positions(sp_task *task) {
 
 // The config's input files are copied at once, while they are still those that were read.
 bool sp_task_claim_folder(sp_task *task, const char *const *names, bool resuming) {
-    return sp_output_claim(&task->output, task->result.folder, names, task->job->force || resuming, &task->error) &&
+    return sp_task_name_folder(task) &&
+           sp_output_claim(&task->output, task->result.folder, names, task->job->force || resuming, &task->error) &&
            sp_config_save(task->config, task->output.draft, &task->error) && save_positions(task);
 }
 
@@ -103,7 +104,6 @@ bool sp_task_extend_run(sp_task *task, const char *const *names, int overrides) 
         return false;
     char *path = sp_format(error, "%s/config.cfg", folder);
     task->config = path ? sp_config_read(path, (const char *const *)task->job->overrides, overrides, error) : NULL;
-    uselocale(task->c_locale);
     free(path);
     return task->config && sp_problem_build(task->config, 0, &task->problem, &(sp_warnings){0}, error);
 }

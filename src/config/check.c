@@ -7,12 +7,6 @@
 // Products of a few such numbers stay finite.
 static const sp_range any_number = {-1e30, 1e30};
 
-static bool has_word(const char *const *words, const char *word) {
-    while (*words && strcmp(*words, word) != 0)
-        words++;
-    return *words != NULL;
-}
-
 static void become(sp_setting *setting, sp_setting_type type, double number) {
     sp_setting_clear(setting);
     setting->type = type;
@@ -82,7 +76,7 @@ static bool check_value(sp_setting *setting, const sp_option *option, const char
     case SP_OPTION_POINTS:
         return check_points(setting, option, error);
     case SP_OPTION_CHOICE:
-        return (setting->type == SP_TEXT && has_word(option->choices, setting->text)) ||
+        return (setting->type == SP_TEXT && sp_is_among(setting->text, option->choices)) ||
                sp_config_reject_choice(setting, option, error);
     case SP_OPTION_FILE:
     case SP_OPTION_IMAGES:
@@ -165,7 +159,7 @@ const sp_option *sp_config_applicable(const sp_setting *group, const sp_section 
     for (int i = 0; sp_section_option(section, i); i++) {
         const sp_option *option = sp_section_option(section, i);
         if (strcmp(option->name, name) == 0 && sp_config_suits(group, option) &&
-            (!option->only || (kind && has_word(option->only, kind->text))))
+            (!option->only || (kind && sp_is_among(kind->text, option->only))))
             return option;
     }
     return NULL;

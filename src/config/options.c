@@ -37,6 +37,12 @@ static const sp_section top = {"Top level", &sp_lattice_keys, OPTIONS(
 
 const sp_option sp_config_option = {"", SP_OPTION_GROUP, .section = &top};
 
+bool sp_is_among(const char *word, const char *const *words) {
+    while (words && *words && strcmp(word, *words) != 0)
+        words++;
+    return words && *words;
+}
+
 // Counts `index` down by the options that it passes.
 static const sp_option *count_to(const sp_section *section, int *index) {
     const sp_option *inherited = section->base ? count_to(section->base, index) : NULL;

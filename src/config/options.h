@@ -51,6 +51,9 @@ struct sp_section {
 // The group that is the whole file.
 extern const sp_option sp_config_option;
 
+// The words end with NULL, and may be NULL.
+bool sp_is_among(const char *word, const char *const *words);
+
 // NULL after the last.
 const sp_option *sp_section_option(const sp_section *section, int index);
 const sp_option *sp_section_find(const sp_section *section, const char *name);

@@ -4,6 +4,7 @@
 #include "formats/file.h"
 
 #include <libconfig.h>
+#include <locale.h>
 #include <stdlib.h>
 
 static bool copy_value(sp_setting *setting, const config_setting_t *parsed, sp_error *error) {
@@ -48,7 +49,9 @@ static bool parse(sp_setting *setting, const char *text, const char *name, sp_er
         return false;
     config_t parser;
     config_init(&parser);
+    const locale_t locale = uselocale((locale_t)0);
     bool ok = config_read_string(&parser, tidy) == CONFIG_TRUE;
+    uselocale(locale); // libconfig leaves the thread in the process's
     const config_setting_t *root = config_root_setting(&parser);
     if (!ok) {
         sp_label where = sp_origin_label((sp_origin){setting->origin.source, name ? 0 : config_error_line(&parser)});

@@ -4,25 +4,16 @@
 #include "formats/decimal.h"
 #include "formats/file.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #define HEADING                                                                                                        \
     "# Written by spinpass " SPINPASS_VERSION ", with every default filled in. Numbers are SI, meV or mu_B.\n"
 
 // `top` leads from the file to the folder that holds inputs/.
 static void write_value(FILE *stream, const sp_setting *setting, int depth, const char *top);
 
-static bool is_among(const char *name, const char *const *names) {
-    while (names && *names && strcmp(name, *names) != 0)
-        names++;
-    return names && *names;
-}
-
 // `omitted` is NULL, or a list that ends with NULL.
 static void write_keys(FILE *stream, const sp_setting *group, int depth, const char *top, const char *const *omitted) {
     for (const sp_setting *child = group->first; child; child = child->next) {
-        if (is_among(child->name, omitted))
+        if (sp_is_among(child->name, omitted))
             continue;
         fprintf(stream, "%*s%s = ", 4 * depth, "", child->name);
         write_value(stream, child, depth, top);
@@ -61,11 +52,8 @@ static bool save_all_inputs(const sp_setting *setting, const char *folder, sp_er
 }
 
 bool sp_config_save(const sp_config *config, const char *folder, sp_error *error) {
-    char *path = sp_format(error, "%s/config.cfg", folder);
     sp_file file;
-    bool ok = path && save_all_inputs(config->root, folder, error) && sp_file_create(&file, path, error);
-    free(path);
-    if (!ok)
+    if (!save_all_inputs(config->root, folder, error) || !sp_file_create_in(&file, folder, "config.cfg", error))
         return false;
     fputs(HEADING, file.stream);
     write_keys(file.stream, config->root, 0, "", NULL);

@@ -106,6 +106,14 @@ bool sp_file_write(const char *path, const void *data, size_t size, sp_error *er
     return sp_file_commit(&file, error);
 }
 
+bool sp_file_write_in(const char *folder, const char *name, const char *text, sp_error *error) {
+    sp_file file;
+    if (!sp_file_create_in(&file, folder, name, error))
+        return false;
+    fputs(text, file.stream);
+    return sp_file_commit(&file, error);
+}
+
 bool sp_file_write_new(const char *path, const char *text, sp_error *error) {
     FILE *stream = fopen(path, "wx");
     if (!stream && errno == EEXIST)

@@ -25,6 +25,7 @@ bool sp_file_create_in(sp_file *file, const char *folder, const char *name, sp_e
 bool sp_file_commit(sp_file *file, sp_error *error);
 
 bool sp_file_write(const char *path, const void *data, size_t size, sp_error *error);
+bool sp_file_write_in(const char *folder, const char *name, const char *text, sp_error *error);
 
 // Refuses a path that is taken, as bad input.
 bool sp_file_write_new(const char *path, const char *text, sp_error *error);

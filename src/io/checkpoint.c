@@ -102,8 +102,7 @@ bool sp_checkpoint_open(sp_checkpoint *checkpoint, const char *path, uint64_t fi
     return header->fingerprint == fingerprint ||
            sp_fail(error, SPINPASS_BAD_INPUT,
                    "the problem has changed since %s was written, and only a run's path.max_iterations may; resume "
-                   "with the "
-                   "same config, files and --set, or start again with --force in place of --resume",
+                   "with the same config, files and --set, or start again with --force in place of --resume",
                    path);
 }
 
@@ -114,12 +113,10 @@ void sp_checkpoint_close(sp_checkpoint *checkpoint) {
 }
 
 static bool make_way_points(sp_problem *problem, int count, sp_error *error) {
-    while (problem->via_count > 0)
-        free(problem->via[--problem->via_count].m);
-    free(problem->via);
-    problem->via = sp_allocate(count + 1, sizeof *problem->via, error);
-    while (error->status == SPINPASS_OK && problem->via_count < count)
-        problem->via[problem->via_count++].m = sp_allocate(1, image_bytes(problem), error);
+    if (!sp_problem_reset_way_points(problem, count, error))
+        return false;
+    for (int k = 0; k < count && error->status == SPINPASS_OK; k++)
+        problem->via[k].m = sp_allocate(1, image_bytes(problem), error);
     return error->status == SPINPASS_OK;
 }
 

@@ -232,18 +232,14 @@ static bool forget_earlier_names(const sp_output *output, sp_error *error) {
 // All that needs room on the disk comes before the earlier result goes, and each name is on the record while its file
 // may exist. A result that will replace a checkpoint must first be as safe from a power cut as that is.
 bool sp_output_commit(sp_output *output, const char *result_json, sp_error *error) {
-    char *new_result = sp_format(error, "%s/" SP_RESULT_FILE, output->draft);
     const bool has_checkpoint = is_drafted(output, SP_CHECKPOINT_FILE);
-    const bool committed =
-        new_result && sp_file_write(new_result, result_json, strlen(result_json), error) &&
-        (!has_checkpoint || !output->keeps_checkpoint || walk(output, output->draft, flush_to_disk, error)) &&
-        (!output->keeps_checkpoint || record(output, SP_CHECKPOINT_FILE, error)) &&
-        walk(output, output->draft, make_place, error) && sp_output_clear(output, error) &&
-        walk(output, output->draft, move_unless_last, error) && move_out_of_draft(output, SP_RESULT_FILE, error) &&
-        (!has_checkpoint || move_out_of_draft(output, SP_CHECKPOINT_FILE, error)) &&
-        forget_earlier_names(output, error);
-    free(new_result);
-    return committed;
+    return sp_file_write_in(output->draft, SP_RESULT_FILE, result_json, error) &&
+           (!has_checkpoint || !output->keeps_checkpoint || walk(output, output->draft, flush_to_disk, error)) &&
+           (!output->keeps_checkpoint || record(output, SP_CHECKPOINT_FILE, error)) &&
+           walk(output, output->draft, make_place, error) && sp_output_clear(output, error) &&
+           walk(output, output->draft, move_unless_last, error) && move_out_of_draft(output, SP_RESULT_FILE, error) &&
+           (!has_checkpoint || move_out_of_draft(output, SP_CHECKPOINT_FILE, error)) &&
+           forget_earlier_names(output, error);
 }
 
 bool sp_output_update(sp_output *output, const char *const *names, sp_error *error) {

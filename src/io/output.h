@@ -8,6 +8,7 @@
 #include <stdio.h>
 
 #define SP_RESULT_FILE "result.json"
+#define SP_RATE_FILE "rate.json"
 #define SP_CHECKPOINT_FILE "checkpoint"
 
 typedef struct {

@@ -1,6 +1,8 @@
 #include "io/report.h"
 
 #include "base/constants.h"
+#include "formats/file.h"
+#include "io/output.h"
 #include "io/path_files.h"
 
 #include <math.h>
@@ -47,6 +49,18 @@ const json_t *sp_json_find(const json_t *json, const char *key) {
 double sp_json_figure(const json_t *json, const char *key) {
     const json_t *value = sp_json_find(json, key);
     return json_is_number(value) ? json_number_value(value) : NAN;
+}
+
+json_t *sp_report_read(const char *folder, char **text) {
+    sp_error cause = {0};
+    char *path = sp_format(&cause, "%s/" SP_RESULT_FILE, folder);
+    *text = path ? sp_file_read(path, &(size_t){0}, &cause) : NULL;
+    free(path);
+    json_t *report = *text ? json_loads(*text, 0, NULL) : NULL;
+    if (json_is_string(json_object_get(report, "status")))
+        return report;
+    json_decref(report);
+    return NULL;
 }
 
 static void set_number(json_t *object, const char *key, double value) {

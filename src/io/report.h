@@ -19,6 +19,9 @@ const json_t *sp_json_find(const json_t *json, const char *key);
 // The same for a number, or NAN.
 double sp_json_figure(const json_t *json, const char *key);
 
+// A folder's result.json, and its text, which is to be released with free. NULL if it is missing or damaged.
+json_t *sp_report_read(const char *folder, char **text);
+
 void sp_report_outcome(json_t *report, sp_outcome outcome, sp_reason reason, const char *explanation);
 void sp_report_observables(json_t *report, const sp_observables *observables);
 void sp_report_sample(json_t *report, const sp_problem *problem);

@@ -10,12 +10,12 @@ static bool is_set(const double *m, int64_t sites, int64_t site) {
     return m[site] != 0 || m[sites + site] != 0 || m[2 * sites + site] != 0;
 }
 
-// Sweeps forwards and then backwards, which carries the nearest spins outwards. What no link reaches is as in
-// `initial`.
-static void fill_gaps(const sp_problem *problem, double *m) {
-    const sp_hamiltonian *h = &problem->hamiltonian;
-    for (int64_t visit = 0; visit < 3 * h->sites; visit++) {
-        const int64_t pass = visit / h->sites, site = pass == 1 ? h->sites - 1 - visit % h->sites : visit % h->sites;
+// Gives each magnetic site without a direction that of its neighbours, or else that in `last_resort`, which may be
+// NULL, and empties the vacuum. Returns whether any gap is left.
+static bool fill_from_neighbours(const sp_hamiltonian *h, double *m, bool backwards, const double *last_resort) {
+    bool gaps = false;
+    for (int64_t k = 0; k < h->sites; k++) {
+        const int64_t site = backwards ? h->sites - 1 - k : k;
         const sp_kind *kind = &h->kinds[h->kind_of[site]];
         if (kind->moment > 0 && is_set(m, h->sites, site))
             continue;
@@ -23,10 +23,20 @@ static void fill_gaps(const sp_problem *problem, double *m) {
         for (const sp_link *link = h->links + kind->first_link; link < h->links + kind->first_link + kind->link_count;
              link++)
             sum = sp_vector_mix(1, sum, link->J, sp_vector_load(m, h->sites, site + link->offset));
-        if (pass == 2 && sp_vector_length(sum) == 0)
-            sum = sp_vector_load(problem->initial.m, h->sites, site);
+        if (last_resort && sp_vector_length(sum) == 0)
+            sum = sp_vector_load(last_resort, h->sites, site);
         sp_vector_store(m, h->sites, site, sp_vector_unit(sum));
+        gaps = gaps || (kind->moment > 0 && !is_set(m, h->sites, site));
     }
+    return gaps;
+}
+
+// Sweeps forwards and then backwards, which carries the nearest spins outwards. What no link reaches is as in
+// `initial`.
+static void fill_gaps(const sp_problem *problem, double *m) {
+    const sp_hamiltonian *h = &problem->hamiltonian;
+    if (fill_from_neighbours(h, m, false, NULL) && fill_from_neighbours(h, m, true, NULL))
+        fill_from_neighbours(h, m, false, problem->initial.m);
 }
 
 bool sp_guess_add(sp_guess *guess, const sp_problem *problem, const sp_ovf_segment *image, sp_error *error) {
@@ -79,21 +89,19 @@ static void replace_end(sp_state *end, double *m) {
     end->m = end->relax ? m : end->m;
 }
 
-void sp_guess_adopt(sp_guess *guess, sp_problem *problem) {
-    sp_state *via = guess->count >= 2 ? calloc(guess->count, sizeof *via) : NULL;
-    if (!via)
-        return;
+bool sp_guess_adopt(sp_guess *guess, sp_problem *problem, sp_error *error) {
+    if (guess->count < 2)
+        return true;
+    if (!sp_problem_reset_way_points(problem, guess->count - 2, error))
+        return false;
     for (int k = 0; k < guess->count; k++)
         sp_hold_pinned_sites(problem, guess->images[k]);
-    while (problem->via_count > 0)
-        free(problem->via[--problem->via_count].m);
-    free(problem->via);
-    problem->via = via;
-    for (; problem->via_count < guess->count - 2; problem->via_count++)
-        via[problem->via_count].m = guess->images[1 + problem->via_count];
+    for (int k = 0; k < problem->via_count; k++)
+        problem->via[k].m = guess->images[1 + k];
     replace_end(&problem->initial, guess->images[0]);
     replace_end(&problem->final, guess->images[guess->count - 1]);
     guess->count = 0;
+    return true;
 }
 
 void sp_guess_free(sp_guess *guess) {

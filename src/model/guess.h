@@ -20,7 +20,8 @@ bool sp_guess_read(sp_guess *guess, const sp_problem *problem, const char *folde
 // The weighted sum of guesses that have equally many images goes into the first.
 void sp_guess_combine(const sp_guess *guesses, const double *weights, int count, int64_t sites);
 
-// Moves the images into the problem's states. Pinned sites, and an end that is not relaxed, stay the config's.
-void sp_guess_adopt(sp_guess *guess, sp_problem *problem);
+// Moves the images, if there are at least two, into the problem's states. Pinned sites, and an end that is not relaxed,
+// stay the config's.
+bool sp_guess_adopt(sp_guess *guess, sp_problem *problem, sp_error *error);
 
 void sp_guess_free(sp_guess *guess);

@@ -196,6 +196,19 @@ bool sp_is_state(const sp_hamiltonian *hamiltonian, const double *m) {
     return true;
 }
 
+static void free_way_points(sp_problem *problem) {
+    while (problem->via_count > 0)
+        free(problem->via[--problem->via_count].m);
+    free(problem->via);
+}
+
+bool sp_problem_reset_way_points(sp_problem *problem, int count, sp_error *error) {
+    free_way_points(problem);
+    problem->via = sp_allocate(count, sizeof *problem->via, error);
+    problem->via_count = problem->via ? count : 0;
+    return problem->via != NULL;
+}
+
 void sp_problem_free(sp_problem *problem) {
     free(problem->grid.layers);
     free(problem->hamiltonian.kind_of);
@@ -210,8 +223,6 @@ void sp_problem_free(sp_problem *problem) {
     free(problem->sublattice);
     free(problem->initial.m);
     free(problem->final.m);
-    for (int i = 0; i < problem->via_count; i++)
-        free(problem->via[i].m);
-    free(problem->via);
+    free_way_points(problem);
     *problem = (sp_problem){0};
 }

@@ -85,6 +85,9 @@ static inline bool sp_problem_has_current(const sp_problem *problem) {
 // Computes the demag tensor, if the problem has demag and no tensor yet.
 bool sp_problem_add_tensor(sp_problem *problem, sp_error *error);
 
+// Replaces the way-points by so many whose `m` is NULL.
+bool sp_problem_reset_way_points(sp_problem *problem, int count, sp_error *error);
+
 // Gives the pinned sites of a state, which may be NULL, their directions in `initial`.
 void sp_hold_pinned_sites(const sp_problem *problem, double *m);
 

@@ -73,7 +73,6 @@ static bool sweep(sp_task *task) {
     const bool ready = sp_task_load(task, SP_NEED_INITIAL | SP_NEED_FINAL | SP_NEED_FREE_SITE) &&
                        sp_axes_read(&axes, task->config, job->varied, job->varied_count, &task->error) &&
                        sp_task_name_folder(task);
-    uselocale(task->c_locale); // the keys' defaults went through libconfig
     sp_worker worker = {&axes, task->result.folder, job_for_runs(job, &team, axes.points)};
     sp_mode_memory modes = {0};
     worker.job.solver.mode_memory = &modes;

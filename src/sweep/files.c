@@ -2,7 +2,6 @@
 
 #include "formats/csv.h"
 #include "formats/decimal.h"
-#include "io/checkpoint.h"
 #include "io/report.h"
 
 #include <limits.h>
@@ -31,7 +30,7 @@ void sp_sweep_point_read(sp_sweep_point *point, const char *folder, int index) {
     point->result = read_keys(folder, index, SP_RESULT_FILE,
                               (const char *[]){"status", "reason", "explanation", "barrier", "images", "saddles",
                                                "temperature_K", "guess_miss_rad", "warnings", NULL});
-    point->rate = read_keys(folder, index, "rate.json",
+    point->rate = read_keys(folder, index, SP_RATE_FILE,
                             (const char *[]){"status", "temperature_K", "multiplicity", "stability_factor", "htst",
                                              "langer", "retention", "statistical_error", "warnings", NULL});
     point->status = sp_status_of(point->result);
@@ -171,9 +170,7 @@ bool sp_sweep_table_write(const char *folder, const sp_plan *plan, sp_error *err
     return sp_file_commit(&table, error);
 }
 
-bool sp_sweep_checkpoint_write(const char *folder, uint64_t fingerprint, const sp_plan *plan, sp_error *error) {
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/" SP_CHECKPOINT_FILE, folder);
+bool sp_sweep_checkpoint_write(const char *path, uint64_t fingerprint, const sp_plan *plan, sp_error *error) {
     sp_file file;
     if (!sp_checkpoint_begin(&file, path, (sp_checkpoint_header){.fingerprint = fingerprint, .stage = SP_RUN_UNDER_WAY},
                              error))
@@ -188,13 +185,10 @@ static bool is_sound(const sp_point_record *record, int points) {
            record->evaluations < INT64_MAX / 2 / SP_MOST_POINTS && !isinf(record->vanishing.value);
 }
 
-bool sp_sweep_checkpoint_read(const char *path, uint64_t fingerprint, sp_plan *plan, sp_error *error) {
-    sp_checkpoint checkpoint;
-    bool read = sp_checkpoint_open(&checkpoint, path, fingerprint, error) &&
-                fseek(checkpoint.stream, sizeof checkpoint.header, SEEK_SET) == 0;
+bool sp_sweep_checkpoint_restore(const sp_checkpoint *checkpoint, sp_plan *plan, sp_error *error) {
+    bool read = fseek(checkpoint->stream, sizeof checkpoint->header, SEEK_SET) == 0;
     for (int k = 0; read && k < plan->axes->points; k++)
-        read = fread(&plan->points[k].record, sizeof(sp_point_record), 1, checkpoint.stream) == 1 &&
+        read = fread(&plan->points[k].record, sizeof(sp_point_record), 1, checkpoint->stream) == 1 &&
                is_sound(&plan->points[k].record, plan->axes->points);
-    sp_checkpoint_close(&checkpoint);
-    return read || sp_checkpoint_refuse(path, error);
+    return read || sp_checkpoint_refuse(checkpoint->path, error);
 }

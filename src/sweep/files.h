@@ -1,6 +1,7 @@
 // The folder of a sweep: its table, its JSON and its checkpoint, and the results in its points' folders.
 #pragma once
 
+#include "io/checkpoint.h"
 #include "sweep/plan.h"
 
 #define SP_SWEEP_TABLE "sweep.csv"
@@ -13,5 +14,5 @@ void sp_sweep_point_free(sp_sweep_point *point);
 void sp_report_sweep(json_t *report, const sp_plan *plan, bool finished, double seconds);
 
 bool sp_sweep_table_write(const char *folder, const sp_plan *plan, sp_error *error);
-bool sp_sweep_checkpoint_write(const char *folder, uint64_t fingerprint, const sp_plan *plan, sp_error *error);
-bool sp_sweep_checkpoint_read(const char *path, uint64_t fingerprint, sp_plan *plan, sp_error *error);
+bool sp_sweep_checkpoint_write(const char *path, uint64_t fingerprint, const sp_plan *plan, sp_error *error);
+bool sp_sweep_checkpoint_restore(const sp_checkpoint *checkpoint, sp_plan *plan, sp_error *error);

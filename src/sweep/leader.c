@@ -1,7 +1,6 @@
 #include "sweep/leader.h"
 
 #include "base/hash.h"
-#include "io/checkpoint.h"
 #include "io/report.h"
 #include "sweep/files.h"
 
@@ -20,14 +19,12 @@ static bool write_draft(sp_leader *l, bool finished) {
     sp_task *task = l->task;
     const char *folder = task->output.draft;
     const double start_s = sp_task_seconds(task);
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/" SP_RESULT_FILE, folder);
     free(task->result.json);
     task->result.json = NULL;
     sp_report_sweep(task->result.report, &l->plan, finished, start_s);
-    const bool saved = sp_sweep_checkpoint_write(folder, l->fingerprint, &l->plan, &task->error) &&
+    const bool saved = sp_sweep_checkpoint_write(l->folder.draft_path, l->folder.fingerprint, &l->plan, &task->error) &&
                        sp_sweep_table_write(folder, &l->plan, &task->error) && sp_task_complete_report(task) &&
-                       sp_file_write(path, task->result.json, strlen(task->result.json), &task->error);
+                       sp_file_write_in(folder, SP_RESULT_FILE, task->result.json, &task->error);
     l->next_save_s = start_s + 30 * (sp_task_seconds(task) - start_s);
     return saved;
 }
@@ -39,15 +36,13 @@ static bool save(sp_leader *l, bool finished) {
                             &l->task->error);
 }
 
-static bool find_fingerprint(sp_leader *l) {
+static uint64_t fingerprint_of(const sp_leader *l) {
     const sp_axes *axes = l->plan.axes;
-    if (!sp_config_fingerprint(l->task->config, &l->fingerprint, &l->task->error))
-        return false;
-    uselocale(l->task->c_locale); // the defaults went through libconfig
+    uint64_t hash = sp_task_fingerprint(l->task);
     for (const sp_axis *axis = axes->axes; axis < axes->axes + axes->count; axis++)
-        l->fingerprint = sp_hash(sp_hash(l->fingerprint, axis->keys, strlen(axis->keys) + 1), axis->values,
-                                 axis->count * sizeof *axis->values);
-    return true;
+        hash = sp_hash(sp_hash(hash, axis->keys, strlen(axis->keys) + 1), axis->values,
+                       axis->count * sizeof *axis->values);
+    return hash;
 }
 
 // An earlier sweep may have had more points than this one.
@@ -89,19 +84,19 @@ bool sp_leader_open(sp_leader *l) {
     sp_error *error = &task->error;
     const int count = l->plan.axes->points;
     l->ranks = sp_allocate(l->team->size, sizeof *l->ranks, error);
-    if (!sp_plan_open(&l->plan, error) || !l->ranks || !find_fingerprint(l))
+    if (!sp_plan_open(&l->plan, error) || !l->ranks)
         return false;
     for (int rank = 0; rank < l->team->size; rank++)
         l->ranks[rank].last = -1;
-    char checkpoint[PATH_MAX];
-    snprintf(checkpoint, sizeof checkpoint, "%s/" SP_CHECKPOINT_FILE, task->result.folder);
-    const bool resuming = task->job->resume && access(checkpoint, F_OK) == 0;
-    if (!sp_task_claim_folder(task, (const char *[]){SP_SWEEP_TABLE, SP_CHECKPOINT_FILE, NULL}, resuming) ||
-        !(resuming ? sp_sweep_checkpoint_read(checkpoint, l->fingerprint, &l->plan, error) : clear_points(l, false)))
+    l->folder.task = task;
+    if (!sp_resumable_claim(&l->folder, (const char *[]){SP_SWEEP_TABLE, NULL}, fingerprint_of(l)))
         return false;
+    const bool resuming = l->folder.earlier.stream != NULL;
+    if (!(resuming ? sp_sweep_checkpoint_restore(&l->folder.earlier, &l->plan, error) : clear_points(l, false)))
+        return false;
+    sp_checkpoint_close(&l->folder.earlier);
     for (int k = 0; resuming && k < count; k++)
         take_up_point(l, k);
-    task->output.keeps_checkpoint = resuming;
     return (resuming || (sp_output_clear(&task->output, error) && clear_points(l, true))) && write_draft(l, false) &&
            sp_output_commit(&task->output, task->result.json, error);
 }
@@ -111,6 +106,7 @@ void sp_leader_close(sp_leader *l) {
         sp_sweep_point_free(&l->plan.points[k]);
     free(l->plan.points);
     free(l->ranks);
+    sp_resumable_release(&l->folder);
 }
 
 static void tell_point(const sp_leader *l, const sp_reply *reply) {

@@ -2,6 +2,7 @@
 // thread, so that no rank waits for its answer.
 #pragma once
 
+#include "api/resume.h"
 #include "sweep/plan.h"
 #include "sweep/team.h"
 #include "sweep/worker.h"
@@ -13,7 +14,7 @@ typedef struct {
     sp_team *team;
     sp_worker *worker;
     sp_plan plan;
-    uint64_t fingerprint;
+    sp_resumable folder;
     struct {
         bool busy;
         int last; // the point of its last order
