@@ -145,6 +145,34 @@ Test(cpu, resuming_finds_rates_again_at_another_temperature) {
     expect_figure("points.1.rate.temperature_K", 300, 1e-15);
 }
 
+Test(cpu, resuming_without_rates_keeps_those_that_were_found) {
+    setenv("SWEEP", "spinpass sweep spin.cfg --vary material.Ku1=1e5,2e5", 1);
+    assert_exit("$SWEEP --rates --temperature 20 && cp spin.out/sweep.csv before.csv", 0);
+    assert_exit("$SWEEP --resume --json && cmp before.csv spin.out/sweep.csv", 0);
+    expect_figure("points.1.rate.temperature_K", 20, 1e-15);
+    cr_expect_null(strstr(workspace_read("stderr"), "warning"));
+    assert_exit("rm -r spin.out/point_001 && $SWEEP --resume --json", 0);
+    expect_figure("points.0.rate.temperature_K", 20, 1e-15);
+    expect_text("stderr", "1 of the barriers have no lifetime");
+}
+
+Test(cpu, another_command_with_force_removes_the_points_and_nothing_else) {
+    assert_exit("spinpass sweep spin.cfg --vary 'field[0]=0.1,0.2,0.3' --rates && cd spin.out && mkdir point_007 && "
+                "touch point_001/notes point_008 && cp -r point_000 point_kept",
+                0);
+    assert_exit("spinpass run spin.cfg --force -q >summary && cd spin.out && echo point_* $(ls -A point_001)", 0);
+    cr_expect_str_eq(workspace_read("stdout"), "point_001 point_007 point_008 point_kept notes\n");
+    cr_expect(workspace_has("spin.out/point_kept/result.json") && !workspace_has("spin.out/sweep.csv"));
+}
+
+Test(cpu, results_with_the_names_of_points_are_not_a_runs_to_remove) {
+    assert_exit("spinpass run spin.cfg -o out/point_000", 0);
+    assert_exit("spinpass sweep spin.cfg --vary 'field[0]=0.1,0.2' -o out", 2);
+    expect_text("stderr", "out/point_000 is in the way");
+    assert_exit("spinpass run spin.cfg -o out && spinpass run spin.cfg -o out --force", 0);
+    cr_expect(workspace_has("out/point_000/result.json"));
+}
+
 Test(cpu, an_extremum_is_no_change_of_mechanism) {
     assert_exit("spinpass sweep spin.cfg --set 'field[0]=0.2' --vary 'field[1]=-0.1,0.1,0.2' --json", 0);
     expect_text("stdout", "\"mechanism_changes\": []");

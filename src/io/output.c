@@ -208,7 +208,8 @@ static bool remove_file(const sp_output *output, const char *name, sp_error *err
     return !owns(output, name) || unlink(path) == 0 || errno == ENOENT || system_failed("remove", path, error);
 }
 
-bool sp_output_clear(sp_output *output, sp_error *error) {
+// result.json goes first.
+static bool clear_result(sp_output *output, sp_error *error) {
     return remove_file(output, SP_RESULT_FILE, error) &&
            (output->keeps_checkpoint || remove_file(output, SP_CHECKPOINT_FILE, error)) &&
            walk(output, output->folder, remove_if_owned, error);
@@ -229,6 +230,46 @@ static bool forget_earlier_names(const sp_output *output, sp_error *error) {
     return forgotten;
 }
 
+static bool is_point(const FTSENT *entry, const char *name) {
+    const size_t prefix = strlen(SP_POINT_PREFIX);
+    return entry->fts_info != FTS_DP && strncmp(name, SP_POINT_PREFIX, prefix) == 0 && name[prefix] &&
+           !name[prefix + strspn(name + prefix, "0123456789")];
+}
+
+static bool refuse_if_point(sp_output *output, const FTSENT *entry, const char *name, sp_error *error) {
+    return is_point(entry, name) &&
+           sp_fail(error, SPINPASS_BAD_INPUT,
+                   "%s/%s is in the way; replace its results with --force, or name another folder with -o",
+                   output->folder, name);
+}
+
+// The point's folder goes too, if it held nothing else.
+static bool remove_if_point(sp_output *output, const FTSENT *entry, const char *name, sp_error *error) {
+    (void)output;
+    sp_output point = {0};
+    const bool removed = is_point(entry, name) && name_paths(&point, entry->fts_path, error) &&
+                         access(point.record_path, F_OK) == 0 && lock(&point, error) && remove_draft(&point, error) &&
+                         clear_result(&point, error) && forget_earlier_names(&point, error);
+    sp_output_release(&point);
+    if (removed)
+        rmdir(entry->fts_path);
+    return false;
+}
+
+bool sp_output_clear_sweep(sp_output *output, bool force, sp_error *error) {
+    return force ? clear_result(output, error) && walk(output, output->folder, remove_if_point, error)
+                 : walk(output, output->folder, refuse_if_point, error);
+}
+
+// The points of a sweep go when another kind of result replaces it. One that cannot is no reason to lose that result.
+static bool clear_for_draft(sp_output *output, sp_error *error) {
+    if (!clear_result(output, error))
+        return false;
+    if (owns(output, SP_SWEEP_TABLE) && !is_drafted(output, SP_SWEEP_TABLE))
+        walk(output, output->folder, remove_if_point, &(sp_error){0});
+    return true;
+}
+
 // All that needs room on the disk comes before the earlier result goes, and each name is on the record while its file
 // may exist. A result that will replace a checkpoint must first be as safe from a power cut as that is.
 bool sp_output_commit(sp_output *output, const char *result_json, sp_error *error) {
@@ -236,7 +277,7 @@ bool sp_output_commit(sp_output *output, const char *result_json, sp_error *erro
     return sp_file_write_in(output->draft, SP_RESULT_FILE, result_json, error) &&
            (!has_checkpoint || !output->keeps_checkpoint || walk(output, output->draft, flush_to_disk, error)) &&
            (!output->keeps_checkpoint || record(output, SP_CHECKPOINT_FILE, error)) &&
-           walk(output, output->draft, make_place, error) && sp_output_clear(output, error) &&
+           walk(output, output->draft, make_place, error) && clear_for_draft(output, error) &&
            walk(output, output->draft, move_unless_last, error) && move_out_of_draft(output, SP_RESULT_FILE, error) &&
            (!has_checkpoint || move_out_of_draft(output, SP_CHECKPOINT_FILE, error)) &&
            forget_earlier_names(output, error);
@@ -246,15 +287,6 @@ bool sp_output_update(sp_output *output, const char *const *names, sp_error *err
     while (*names && move_out_of_draft(output, *names, error))
         names++;
     return !*names;
-}
-
-bool sp_output_remove(const char *folder, sp_error *error) {
-    sp_output output;
-    const bool removed = name_paths(&output, folder, error) && lock(&output, error) && remove_draft(&output, error) &&
-                         sp_output_clear(&output, error) && forget_earlier_names(&output, error);
-    sp_output_release(&output);
-    rmdir(folder);
-    return removed;
 }
 
 void sp_output_release(sp_output *output) {

@@ -11,6 +11,11 @@
 #define SP_RATE_FILE "rate.json"
 #define SP_CHECKPOINT_FILE "checkpoint"
 
+// A sweep's result has this table, and a result folder for each point.
+#define SP_SWEEP_TABLE "sweep.csv"
+#define SP_POINT_PREFIX "point_"
+#define SP_POINT_FOLDER SP_POINT_PREFIX "%03d"
+
 typedef struct {
     char *folder;
     char *draft; // a hidden folder inside it, where the new result's files are to be written
@@ -43,11 +48,8 @@ bool sp_output_commit(sp_output *output, const char *result_json, sp_error *erro
 // Replaces these files of a committed result by the draft's, in this order.
 bool sp_output_update(sp_output *output, const char *const *names, sp_error *error);
 
-// Removes the earlier result now, result.json first.
-bool sp_output_clear(sp_output *output, sp_error *error);
-
-// The same for a folder that has not been claimed, which goes too if it held nothing else.
-bool sp_output_remove(const char *folder, sp_error *error);
+// For a new sweep. With `force`, the earlier result and those of any points go now; without it, points are refused.
+bool sp_output_clear_sweep(sp_output *output, bool force, sp_error *error);
 
 // Drops an uncommitted draft, and the folders that were created for it. Does nothing to a zeroed sp_output.
 void sp_output_release(sp_output *output);

@@ -60,7 +60,7 @@ static json_t *values_json(const sp_axes *axes, int point) {
 }
 
 // The barrier of a point that did not converge is no figure for a table.
-static json_t *point_json(const sp_plan *plan, int index) {
+static json_t *point_json(const sp_plan *plan, int index, bool with_rate) {
     const sp_sweep_point *point = &plan->points[index];
     json_t *entry = json_pack("{sf so ss sO? sO? sO? so}", "value", sp_axis_value(plan->axes->axes, index), "values",
                               values_json(plan->axes, index), "status", STATUSES[point->status], "reason",
@@ -70,7 +70,7 @@ static json_t *point_json(const sp_plan *plan, int index) {
                               json_sprintf(SP_POINT_FOLDER, index));
     if (point->failure)
         json_object_set_new(entry, "explanation", sp_json_text(point->failure));
-    if (plan->rates)
+    if (with_rate)
         json_object_set(entry, "rate", point->rate ? point->rate : json_null());
     json_object_set(entry, "warnings", json_object_get(point->result, "warnings"));
     json_object_set_new(entry, "started_from",
@@ -107,10 +107,11 @@ void sp_report_sweep(json_t *report, const sp_plan *plan, bool finished, double 
     for (const sp_axis *axis = axes->axes; axis < axes->axes + axes->count; axis++)
         json_array_append_new(varied, json_pack("{ss ss? so}", "key", axis->keys, "unit", axis->unit, "values",
                                                 sp_json_numbers(axis->values, axis->count)));
+    const bool with_rates = sp_plan_has_rates(plan);
     json_int_t evaluations = 0;
     for (int k = 0; k < axes->points; k++) {
         const sp_point_record *record = &plan->points[k].record;
-        json_array_append_new(points, point_json(plan, k));
+        json_array_append_new(points, point_json(plan, k, with_rates));
         evaluations += record->evaluations;
         for (int axis = 0; axis < axes->count; axis++)
             if (sp_plan_mechanism_changes(plan, k, axis))
@@ -126,7 +127,7 @@ void sp_report_sweep(json_t *report, const sp_plan *plan, bool finished, double 
                                              seconds, "field_evaluations", evaluations));
 }
 
-static void write_row(const sp_file *table, const sp_plan *plan, int index) {
+static void write_row(const sp_file *table, const sp_plan *plan, int index, bool with_rate) {
     const sp_sweep_point *point = &plan->points[index];
     const char *reason = json_string_value(json_object_get(point->result, "reason"));
     fprintf(table->stream, "%d,", index);
@@ -150,23 +151,24 @@ static void write_row(const sp_file *table, const sp_plan *plan, int index) {
                             sp_json_figure(point->rate, "langer.prefactor_Hz"),
                             sp_json_figure(point->rate, "retention.lifetime_s"),
                             sp_json_figure(point->rate, "retention.log10_lifetime_s")};
-    sp_csv_row(table, cells, plan->rates ? 10 : 6);
+    sp_csv_row(table, cells, with_rate ? 10 : 6);
 }
 
 // The keys were checked against the option table, so only their commas need quotes.
 bool sp_sweep_table_write(const char *folder, const sp_plan *plan, sp_error *error) {
+    const bool with_rates = sp_plan_has_rates(plan);
     char header[2048] = "point,";
     for (const sp_axis *axis = plan->axes->axes; axis < plan->axes->axes + plan->axes->count; axis++)
         snprintf(header + strlen(header), sizeof header - strlen(header), strchr(axis->keys, ',') ? "\"%s\"," : "%s,",
                  axis->keys);
     snprintf(header + strlen(header), sizeof header - strlen(header),
              "status,reason,forward_J,backward_J,forward_eV,backward_eV,forward_kT,mechanism_changes%s",
-             plan->rates ? ",htst_prefactor_Hz,langer_prefactor_Hz,lifetime_s,log10_lifetime_s" : "");
+             with_rates ? ",htst_prefactor_Hz,langer_prefactor_Hz,lifetime_s,log10_lifetime_s" : "");
     sp_file table;
     if (!sp_csv_create(&table, folder, SP_SWEEP_TABLE, header, error))
         return false;
     for (int k = 0; k < plan->axes->points; k++)
-        write_row(&table, plan, k);
+        write_row(&table, plan, k, with_rates);
     return sp_file_commit(&table, error);
 }
 

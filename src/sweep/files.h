@@ -4,8 +4,6 @@
 #include "io/checkpoint.h"
 #include "sweep/plan.h"
 
-#define SP_SWEEP_TABLE "sweep.csv"
-
 // Takes in a point's result and its rate, if its folder has them.
 void sp_sweep_point_read(sp_sweep_point *point, const char *folder, int index);
 void sp_sweep_point_free(sp_sweep_point *point);

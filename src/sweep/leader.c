@@ -4,11 +4,9 @@
 #include "io/report.h"
 #include "sweep/files.h"
 
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
-#include <unistd.h>
 
 void sp_sweep_pause(void) {
     nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
@@ -45,25 +43,7 @@ static uint64_t fingerprint_of(const sp_leader *l) {
     return hash;
 }
 
-// An earlier sweep may have had more points than this one.
-static bool clear_points(sp_leader *l, bool remove) {
-    sp_task *task = l->task;
-    for (int k = 0; k < SP_MOST_POINTS; k++) {
-        char folder[PATH_MAX];
-        snprintf(folder, sizeof folder, "%s/" SP_POINT_FOLDER, task->result.folder, k);
-        if (access(folder, F_OK) != 0)
-            continue;
-        if (!(remove ? sp_output_remove(folder, &task->error)
-                     : task->job->force ||
-                           sp_fail(&task->error, SPINPASS_BAD_INPUT,
-                                   "%s is in the way; replace its results with --force, or name another folder with -o",
-                                   folder)))
-            return false;
-    }
-    return true;
-}
-
-// A rate that was found with other settings is found again.
+// With --rates, a rate that was found with other settings is found again. Without it, rates stay as they are.
 static void take_up_point(sp_leader *l, int index) {
     const spinpass_job *job = l->task->job;
     sp_sweep_point *point = &l->plan.points[index];
@@ -71,18 +51,27 @@ static void take_up_point(sp_leader *l, int index) {
     const double temperature =
         job->temperature_K > 0 ? job->temperature_K : sp_json_figure(point->result, "temperature_K");
     const double error = sp_json_figure(point->rate, "statistical_error");
-    if (sp_json_figure(point->rate, "temperature_K") != temperature ||
-        sp_json_figure(point->rate, "multiplicity") != job->multiplicity ||
-        error > (job->method == SP_METHOD_DENSE ? 0 : job->statistical_error)) {
+    const bool differs = sp_json_figure(point->rate, "temperature_K") != temperature ||
+                         sp_json_figure(point->rate, "multiplicity") != job->multiplicity ||
+                         error > (job->method == SP_METHOD_DENSE ? 0 : job->statistical_error);
+    if (l->plan.rates && differs) {
         json_decref(point->rate);
         point->rate = NULL;
     }
 }
 
+static bool take_up(sp_leader *l) {
+    if (!sp_sweep_checkpoint_restore(&l->folder.earlier, &l->plan, &l->task->error))
+        return false;
+    sp_checkpoint_close(&l->folder.earlier);
+    for (int k = 0; k < l->plan.axes->points; k++)
+        take_up_point(l, k);
+    return true;
+}
+
 bool sp_leader_open(sp_leader *l) {
     sp_task *task = l->task;
     sp_error *error = &task->error;
-    const int count = l->plan.axes->points;
     l->ranks = sp_allocate(l->team->size, sizeof *l->ranks, error);
     if (!sp_plan_open(&l->plan, error) || !l->ranks)
         return false;
@@ -91,14 +80,8 @@ bool sp_leader_open(sp_leader *l) {
     l->folder.task = task;
     if (!sp_resumable_claim(&l->folder, (const char *[]){SP_SWEEP_TABLE, NULL}, fingerprint_of(l)))
         return false;
-    const bool resuming = l->folder.earlier.stream != NULL;
-    if (!(resuming ? sp_sweep_checkpoint_restore(&l->folder.earlier, &l->plan, error) : clear_points(l, false)))
-        return false;
-    sp_checkpoint_close(&l->folder.earlier);
-    for (int k = 0; resuming && k < count; k++)
-        take_up_point(l, k);
-    return (resuming || (sp_output_clear(&task->output, error) && clear_points(l, true))) && write_draft(l, false) &&
-           sp_output_commit(&task->output, task->result.json, error);
+    return (l->folder.earlier.stream ? take_up(l) : sp_output_clear_sweep(&task->output, task->job->force, error)) &&
+           write_draft(l, false) && sp_output_commit(&task->output, task->result.json, error);
 }
 
 void sp_leader_close(sp_leader *l) {
@@ -228,6 +211,14 @@ static void warn_of_changes(const sp_leader *l) {
             }
 }
 
+static void warn_of_missing_rates(const sp_leader *l) {
+    int missing = 0;
+    for (int k = 0; k < l->plan.axes->points; k++)
+        missing += l->plan.points[k].status == SP_FOUND && !l->plan.points[k].rate;
+    if (missing > 0 && !l->plan.rates && sp_plan_has_rates(&l->plan))
+        sp_warn(&l->task->warnings, "%d of the barriers have no lifetime; --resume --rates adds them", missing);
+}
+
 bool sp_leader_lead(sp_leader *l) {
     spinpass_job_on_progress(&l->worker->job, is_stopped, l);
     int rank = 0;
@@ -243,5 +234,6 @@ bool sp_leader_lead(sp_leader *l) {
     if (l->ranks[0].busy)
         take_own_reply(l);
     warn_of_changes(l);
+    warn_of_missing_rates(l);
     return l->task->error.status == SPINPASS_OK && save(l, finished);
 }

@@ -41,7 +41,5 @@ typedef struct {
 // Two barriers within this part of each other are those of one path.
 #define SP_SAME_BARRIER 1e-4
 
-#define SP_POINT_FOLDER "point_%03d"
-
 // From the JSON of a run, which may be NULL.
 sp_point_status sp_status_of(const json_t *result);

@@ -39,6 +39,13 @@ bool sp_plan_open(sp_plan *plan, sp_error *error) {
     return tail > 0;
 }
 
+bool sp_plan_has_rates(const sp_plan *plan) {
+    bool any = plan->rates;
+    for (int k = 0; !any && k < plan->axes->points; k++)
+        any = plan->points[k].rate != NULL;
+    return any;
+}
+
 // Lagrange's weights, for the polynomial through the sources.
 static void weigh(const sp_axis *axis, sp_order *order) {
     for (int k = 0; k < order->source_count; k++) {

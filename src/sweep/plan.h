@@ -54,6 +54,9 @@ static inline bool sp_has_side(uint64_t bits, int side) {
 // Makes the points, which are to be released with free.
 bool sp_plan_open(sp_plan *plan, sp_error *error);
 
+// Whether it is to find rates, or has some from before it was resumed.
+bool sp_plan_has_rates(const sp_plan *plan);
+
 // The next order for a rank whose last was at the point `last`, or -1. False if there is none until another has ended.
 bool sp_plan_next(sp_plan *plan, int last, sp_order *order);
 
