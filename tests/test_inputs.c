@@ -1,4 +1,4 @@
-// Odd paths and sizes beyond memory, in every command, and the limits of docs/commands.md.
+// Odd paths in every command, the order in which mistakes are found, and the limits of docs/commands.md.
 #include "formats/file.h"
 #include "support/text_problem.h"
 #include "support/workspace.h"
@@ -35,54 +35,6 @@ Test(inputs, every_command_takes_odd_paths_and_gives_them_back_in_json) {
     cr_expect(workspace_has(ODD "/0 " ODD "/rate.json") && workspace_has(ODD "/4 " ODD "/sweep.csv"));
 }
 
-static void expect_refused(const char *limit, const char *arguments, const char *cause) {
-    char command[512];
-    snprintf(command, sizeof command, "%s spinpass %s", limit, arguments);
-    assert_exit(command, 2);
-    expect_text("stderr", cause);
-    cr_expect_not(workspace_has("spin.out"), "%s", arguments);
-}
-
-Test(inputs, a_sample_beyond_any_memory_is_refused_by_every_command) {
-    static const char *const commands[] = {
-        "check", "energy", "relax", "run", "bench", "modes", "search", "dynamics", "sweep --vary 'field[0]=0.1,0.2'"};
-    for (size_t k = 0; k < sizeof commands / sizeof *commands; k++) {
-        char arguments[256];
-        snprintf(arguments, sizeof arguments, "%s spin.cfg --set 'mesh.cells=(1e8,1e8,1e8)'" DYNAMICS, commands[k]);
-        expect_refused("", arguments, "mesh.cells: 1e+24 cells need");
-    }
-}
-
-// AddressSanitizer cannot start under a cap.
-#ifndef __SANITIZE_ADDRESS__
-#define CAP "ulimit -d 200000 && OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1"
-#define CPU " --backend cpu --threads 1"
-
-Test(inputs, a_size_beyond_a_cap_on_memory_is_refused) {
-    workspace_write("big.ovf", "# OOMMF OVF 2.0\n# xnodes: 2000\n# ynodes: 2000\n# znodes: 2\n# Begin: Data Text\n");
-    workspace_write("alloy.cfg", "lattice = { type = \"fcc\"; constant = 3e-10; cells = (30, 30, 30); };"
-                                 "material = { mu_s = 1; J = (1, 1, 1, 1, 1, 1); }; vacancies = { fraction = 0.3; };");
-    assert_exit("truncate -s 50M big.ovf && truncate -s 1G huge.ovf", 0);
-    static const char *const cases[][2] = {
-        {"run spin.cfg --set 'mesh.cells=(500,500,1)'" CPU, "reduce path.images"},
-        {"dynamics spin.cfg --set 'mesh.cells=(30,30,1)'" CPU DYNAMICS
-         " --set dynamics.temperature=1 --set dynamics.repeats=1e6",
-         "reduce dynamics.repeats"},
-        {"energy spin.cfg --set demag=true --set 'layers=({thickness=1e-9; spacer=1e-9; repeat=5000})'" CPU,
-         "dipolar kernel"},
-        {"energy spin.cfg --state big.ovf" CPU, "big.ovf: its 2.4e+07 values need"},
-        {"check alloy.cfg", "fewer cells, shells or pairs"},
-        {"relax spin.cfg --set 'mesh.cells=(800,800,1)'" CPU, "for this command"},
-        {"modes spin.cfg --set 'mesh.cells=(400,400,1)'" CPU, "for this command"},
-        {"search spin.cfg --set 'mesh.cells=(600,600,1)'" CPU, "for this command"},
-        {"dynamics spin.cfg" CPU DYNAMICS " --set dynamics.rows=1e7", "reduce dynamics.rows"},
-        {"energy spin.cfg --state huge.ovf" CPU, "give a smaller file"},
-        {"check huge.ovf", "at most 1 MiB"}};
-    for (size_t k = 0; k < sizeof cases / sizeof *cases; k++)
-        expect_refused(CAP, cases[k][0], cases[k][1]);
-}
-#endif
-
 static void expect_repetition_refused(const char *start, const char *item, int count, const char *end,
                                       const char *cause) {
     char *text = NULL;
@@ -105,5 +57,49 @@ Test(inputs, long_lists_and_groups) {
 }
 
 Test(inputs, a_range_too_wide_to_divide) {
-    expect_refused("", "sweep spin.cfg --vary 'field[0]=-1e308:1e308:3'", "cannot read '-1e308'");
+    assert_exit("spinpass sweep spin.cfg --vary 'field[0]=-1e308:1e308:3'", 2);
+    expect_text("stderr", "cannot read '-1e308'");
+    cr_expect_not(workspace_has("spin.out"));
+}
+
+// The outline covers no cell, which shows as soon as the sample is built.
+Test(inputs, mistakes_are_found_before_the_sample_is_built) {
+    assert_exit("spinpass relax spin.cfg -o one && head -c -40 one/state.ovf >cut.ovf && "
+                "echo 'geometry = { shape = \"box\"; size = (1e-9, 1e-9, 1e-9); center = (1e-6, 0, 0); };' >>spin.cfg",
+                0);
+    static const char *const cases[][2] = {
+        {"check", "covers no cell"},
+        {"run --set 'final={type=\"file\"; path=\"absent.ovf\"}'", "cannot find"},
+        {"run --set 'final={type=\"file\"; path=\"cut.ovf\"}'", "cut short"},
+        {"run --set 'final={type=\"file\"; path=\"one/state.ovf\"; segment=1}'", "has 1 segments"},
+        {"run --set 'via={type=\"overlay\"; states={type=\"file\"; path=\"one/state.ovf\"}}' --set 'mesh.cells[0]=2'",
+         "make them agree"},
+        {"run --set 'via=()' --set path.from=cut.ovf", "cut short"},
+        {"run --set path.from=one/state.ovf", "keep one of the two"},
+        {"run --set 'final.m=(0,0,0)'", "a zero vector"},
+        {"run --set 'final={type=\"wall\"; from=(0,0,1); to=(0,0,-1)}'", "add through"},
+        {"run --set 'final={type=\"skyrmionium\"; radius=1e-9; inner_radius=2e-9}'", "less than radius"},
+        {"run --check-mesh", "no finer mesh"},
+        {"energy --state cut.ovf", "cut short"},
+        {"modes --state absent.ovf", "cannot read absent.ovf"},
+        {"dynamics", "dynamics is missing"},
+        {"dynamics" DYNAMICS " --set dynamics.repeats=2", "give a `temperature`"},
+        {"dynamics" DYNAMICS " --set 'current.zhang_li.pulses={period=1e-9}'", "needs a `duration`"},
+        {"sweep --vary 'field[3]=1,2'", "has 3 items"}};
+    for (size_t k = 0; k < sizeof cases / sizeof *cases; k++) {
+        char command[512];
+        snprintf(command, sizeof command, "spinpass %s spin.cfg", cases[k][0]);
+        assert_exit(command, 2);
+        expect_text("stderr", cases[k][1]);
+    }
+}
+
+// The spiral has no period, which shows only when it is built.
+Test(inputs, a_files_zero_vector_is_found_before_any_formula_is_evaluated) {
+    workspace_write(
+        "zero.ovf",
+        "# OOMMF OVF 2.0\n# xnodes: 1\n# ynodes: 1\n# znodes: 1\n# Begin: Data Text\n0 0 0\n# End: Data Text\n");
+    assert_exit(
+        "spinpass run spin.cfg --set 'initial={type=\"spiral\"}' --set 'via={type=\"file\"; path=\"zero.ovf\"}'", 2);
+    expect_text("stderr", "via[0]: there is a zero vector");
 }

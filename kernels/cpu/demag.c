@@ -2,6 +2,7 @@
 // rows go to wave vectors kx; each strip of kx is transformed in y and z, multiplied and brought back while it is in
 // the cache; rows return to x. Every piece of work uses the same plan, whichever thread runs it.
 #include "cpu/variant.h"
+#include "fftw_room.h"
 #include "site/terms.h"
 
 #include <fftw3.h>
@@ -21,6 +22,7 @@ struct cpu_demag {
     int64_t spectrum_size, work_size; // reals, for a job and for a thread
     int batch;                        // jobs whose spectra are held at once
     size_t bytes;
+    int64_t room_found_at; // the device's bytes in use when FFTW was last known to have room
     // Folded: (strip, kz, ky, component, STRIP), each value twice, for the real and the imaginary part.
     // Matrices: (strip, kz, ky, target, source, STRIP), as complex numbers.
     real *tensor;
@@ -78,6 +80,19 @@ static void make_plans(cpu_demag *d) {
     d->z_back = FFTW(plan_guru64_dft)(1, &z, 2, z_lines, work, work, FFTW_BACKWARD, FFTW_ESTIMATE);
 }
 
+// FFTW also allocates while it transforms, so this is asked again whenever the device holds more.
+static bool fftw_can_work(cpu_device *device, cpu_demag *d) {
+    sp_device *base = &device->base;
+    if (base->bytes > d->room_found_at && !sp_fftw_has_room(&device->hamiltonian->long_range, device->threads)) {
+        snprintf(base->failure, sizeof base->failure,
+                 "out of memory: no room is left for the Fourier transforms on top of %.3g MB",
+                 (double)base->bytes / 1e6);
+        return false;
+    }
+    d->room_found_at = base->bytes > d->room_found_at ? base->bytes : d->room_found_at;
+    return true;
+}
+
 static cpu_demag *open_demag(cpu_device *device) {
     const sp_long_range *range = &device->hamiltonian->long_range;
     const int *n = range->cells, *p = range->padded;
@@ -98,7 +113,7 @@ static cpu_demag *open_demag(cpu_device *device) {
     d.tensor = device->base.allocate(&device->base, d.bytes);
     if (!opened)
         return NULL;
-    if (d.tensor) {
+    if (d.tensor && fftw_can_work(device, &d)) {
         d.spectra = d.tensor + tensor_size;
         d.work = d.spectra + d.batch * d.spectrum_size;
         if (d.folded)
@@ -116,7 +131,7 @@ void cpu_demag_close(cpu_device *device) {
     if (!d)
         return;
     const FFTW(plan) plans[] = {d->x_forward, d->x_back, d->y_forward, d->y_back, d->z_forward, d->z_back};
-    for (int k = 0; k < 6 && d->tensor; k++)
+    for (int k = 0; k < 6 && plans[k]; k++)
         FFTW(destroy_plan)(plans[k]);
     device->base.release(&device->base, d->tensor, d->bytes);
     device->base.release(&device->base, d, sizeof *d);
@@ -221,7 +236,7 @@ static void convolve_strip(const cpu_demag *d, real *spectrum, int64_t strip, re
 void cpu_demag_field(cpu_device *device, demag_reader *reader, const void *jobs, int count, const real *scale) {
     if (!device->demag[PRECISION])
         device->demag[PRECISION] = open_demag(device);
-    if (device->base.failure[0])
+    if (device->base.failure[0] || !fftw_can_work(device, device->demag[PRECISION]))
         return;
     const cpu_demag *d = device->demag[PRECISION];
     const int64_t stride = device->base.stride, groups = d->channels * d->row_groups, cells = d->nx * d->ny * d->nz;

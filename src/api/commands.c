@@ -1,14 +1,14 @@
 // The simple commands: each takes a config through the solvers to a report.
 #include "api/task.h"
 
-#include <math.h>
-
 #include "io/ovf_write.h"
 #include "io/path_files.h"
 #include "io/report.h"
 
+#include <math.h>
+
 static bool check(sp_task *task) {
-    if (!sp_task_load(task, 0))
+    if (!sp_task_load(task, 0, (sp_workload){.kind = SP_NO_SOLVER}))
         return false;
     const sp_problem *problem = &task->problem;
     const double bytes =
@@ -23,13 +23,15 @@ static bool check(sp_task *task) {
     return true;
 }
 
-static bool report_energy(sp_task *task, const double *m) {
+static bool energy(sp_task *task) {
+    if (!sp_task_load_state(task, 0, (sp_workload){.kind = SP_FOR_ENERGY}))
+        return false;
     const char *field_path = task->job->field;
     sp_error *error = &task->error;
     double *field = field_path ? sp_allocate(3 * task->problem.hamiltonian.sites, sizeof *field, error) : NULL;
     sp_observables observables;
     const bool done = (field || !field_path) && sp_task_open_solver(task) &&
-                      sp_solve_energy(task->solver, m, &observables, field, error) &&
+                      sp_solve_energy(task->solver, task->problem.initial.m, &observables, field, error) &&
                       (!field || sp_ovf_write(field_path, &task->problem, field, "B_eff", "T", error));
     if (done)
         sp_report_observables(task->result.report, &observables);
@@ -37,23 +39,10 @@ static bool report_energy(sp_task *task, const double *m) {
     return done;
 }
 
-static bool energy(sp_task *task) {
-    const char *state_path = task->job->state;
-    if (!sp_task_load(task, state_path ? 0 : SP_NEED_INITIAL))
-        return false;
-    if (!state_path)
-        return report_energy(task, task->problem.initial.m);
-    double *m = sp_problem_read_state(&task->problem, state_path, &task->warnings, &task->error);
-    const bool done = m && report_energy(task, m);
-    free(m);
-    return done;
-}
-
 static bool relax(sp_task *task) {
     sp_relaxation relaxation;
-    if (!sp_task_load(task, SP_NEED_INITIAL | SP_NEED_FREE_SITE) ||
-        !sp_task_claim_folder(task, (const char *[]){SP_STATE_FILE, NULL}, false) ||
-        !sp_task_open_state_solver(task, 0) ||
+    if (!sp_task_load(task, SP_NEED_INITIAL | SP_NEED_FREE_SITE, (sp_workload){.kind = SP_FOR_STATE}) ||
+        !sp_task_claim_folder(task, (const char *[]){SP_STATE_FILE, NULL}, false) || !sp_task_open_solver(task) ||
         !sp_solve_relax(task->solver, task->problem.initial.m, &relaxation, &task->error))
         return false;
     sp_report_relaxation(task->result.report, &relaxation, sp_task_seconds(task));
@@ -63,7 +52,7 @@ static bool relax(sp_task *task) {
 
 static bool bench(sp_task *task) {
     sp_timing timing;
-    if (!sp_task_load(task, SP_NEED_INITIAL | SP_NEED_FINAL | SP_NEED_FREE_SITE) || !sp_task_open_path_solver(task) ||
+    if (!sp_task_load(task, SP_NEEDS_OF_A_PATH, (sp_workload){.kind = SP_FOR_PATH}) || !sp_task_open_solver(task) ||
         !sp_solve_bench(task->solver, &timing, &task->error))
         return false;
     if (task->interrupted)

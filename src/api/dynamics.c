@@ -6,8 +6,6 @@
 #include "io/ovf_write.h"
 #include "model/copies.h"
 
-#include <string.h>
-
 typedef struct {
     sp_resumable folder;
     sp_problem joined;
@@ -30,18 +28,6 @@ static bool open_dynamics(follower *f) {
         !sp_copies_join(&task->problem, copies, &f->joined, &task->error) ||
         !sp_task_open_solver_for(task, &f->joined, schedule->case_count * (schedule->repeats / copies)))
         return false;
-    const double bytes = sp_dynamics_bytes(&f->joined, task->job->solver.double_only);
-    if (strcmp(sp_solver_backend(task->solver), "cpu") == 0 && bytes > sp_usable_bytes())
-        return sp_fail(&task->error, SPINPASS_BAD_INPUT,
-                       "%s: %d replicas need %.3g GB of memory, and there is %.3g GB; reduce dynamics.repeats, the "
-                       "cases or the cells",
-                       task->config_path, schedule->case_count * schedule->repeats, bytes / 1e9,
-                       sp_usable_bytes() / 1e9);
-    const double rows = (double)schedule->case_count * (schedule->rows + schedule->snapshots);
-    if (rows * sizeof(sp_dynamics_row) > sp_usable_bytes())
-        return sp_fail(&task->error, SPINPASS_BAD_INPUT,
-                       "%s: %.3g rows need %.3g GB of memory, and there is %.3g GB; reduce dynamics.rows",
-                       task->config_path, rows, rows * sizeof(sp_dynamics_row) / 1e9, sp_usable_bytes() / 1e9);
     f->dynamics = sp_dynamics_open(task->solver, &task->problem, write_state, task, &task->warnings, &task->error);
     return f->dynamics != NULL;
 }
@@ -60,10 +46,13 @@ static bool advance(void *work) {
     return sp_dynamics_advance(((follower *)work)->dynamics);
 }
 
-static bool save(void *work, bool *finished, sp_error *error) {
+static sp_run_stage stage(const void *work) {
+    return sp_dynamics_stage(((const follower *)work)->dynamics);
+}
+
+static bool save(void *work, sp_error *error) {
     const follower *f = work;
     const sp_task *task = f->folder.task;
-    *finished = sp_dynamics_stage(f->dynamics) == SP_RUN_FINISHED;
     return sp_dynamics_checkpoint_write(f->folder.draft_path, f->folder.fingerprint, &task->problem, f->dynamics,
                                         task->output.draft, error);
 }
@@ -74,7 +63,8 @@ static bool follow(follower *f) {
         return sp_resumable_recall(&f->folder);
     sp_dynamics_result result;
     if (!open_dynamics(f) || (f->folder.earlier.stream && !restore(f)) ||
-        !sp_resumable_work(&f->folder, (sp_work){advance, save}, f) || !sp_dynamics_result_of(f->dynamics, &result) ||
+        !sp_resumable_work(&f->folder, (sp_work){advance, stage, save}, f) ||
+        !sp_dynamics_result_of(f->dynamics, &result) ||
         !sp_dynamics_tables_write(task->output.draft, &task->problem.dynamics, &result, &task->error))
         return false;
     sp_report_dynamics(task->result.report, &task->problem.dynamics, &result, sp_task_seconds(task));
@@ -84,7 +74,8 @@ static bool follow(follower *f) {
 static bool dynamics(sp_task *task) {
     follower f = {.folder.task = task};
     const bool done =
-        sp_task_load(task, SP_NEED_INITIAL | SP_NEED_FREE_SITE | SP_NEED_DYNAMICS) &&
+        sp_task_load(task, SP_NEED_INITIAL | SP_NEED_FREE_SITE | SP_NEED_DYNAMICS,
+                     (sp_workload){.kind = SP_FOR_DYNAMICS}) &&
         sp_resumable_claim(&f.folder, sp_dynamics_file_names, sp_task_fingerprint(task) + SP_CHECKPOINT_OF_DYNAMICS) &&
         follow(&f);
     sp_dynamics_close(f.dynamics);

@@ -19,9 +19,10 @@ static bool export_path(sp_task *task) {
     const char *folder = task->config_path;
     sp_error *error = &task->error;
     sp_saved_path path = {0};
-    const bool done =
-        sp_task_extend_run(task, chosen->files, 0) && sp_saved_path_open(&path, folder, &task->problem, error) &&
-        chosen->write(&path, task->output.draft, error) && sp_output_commit_extension(&task->output, error);
+    const bool done = sp_task_extend_run(task, chosen->files, 0, (sp_workload){.kind = SP_NO_SOLVER}) &&
+                      sp_saved_path_open(&path, folder, &task->problem, error) &&
+                      chosen->write(&path, task->output.draft, error) &&
+                      sp_output_commit_extension(&task->output, error);
     json_object_update_new(task->result.report, json_pack("{ss ss si}", "export_format", chosen->name, "file",
                                                           chosen->files[0], "images", path.count));
     free(path.images);

@@ -18,7 +18,9 @@ static bool solve_finer(sp_task *finer, const sp_grid *coarse, const sp_path *pa
     sp_error *error = &finer->error;
     sp_guess guess = {0};
     sp_path found = {0};
-    bool ok = sp_problem_build(finer->config, 0, &finer->problem, &(sp_warnings){0}, error);
+    bool ok = sp_problem_outline(finer->config, 0, &finer->problem, error) &&
+              sp_task_fits(finer, (sp_workload){.kind = SP_FOR_PATH}) &&
+              sp_problem_fill(finer->config, 0, &finer->problem, &(sp_warnings){0}, error);
     for (int k = 0; ok && k < path->image_count; k++)
         ok = sp_guess_add(
             &guess, &finer->problem,
@@ -26,7 +28,7 @@ static bool solve_finer(sp_task *finer, const sp_grid *coarse, const sp_path *pa
             error);
     ok = ok && sp_guess_adopt(&guess, &finer->problem, error);
     sp_guess_free(&guess);
-    ok = ok && sp_task_open_path_solver(finer) && sp_solve_path(finer->solver, &found, &(sp_warnings){0}, error);
+    ok = ok && sp_task_open_solver(finer) && sp_solve_path(finer->solver, &found, &(sp_warnings){0}, error);
     if (ok)
         sp_report_path(finer->result.report, &found, finer->problem.temperature, sp_task_seconds(finer));
     sp_path_free(&found);
@@ -70,6 +72,7 @@ bool sp_mesh_check(sp_task *task, const sp_path *path) {
     *finer = (sp_task){task->job,
                        task->config_path,
                        task->config,
+                       .options = task->job->solver,
                        .result.report = json_object(),
                        .start_s = task->start_s + sp_task_seconds(task),
                        .callers_locale = task->callers_locale,

@@ -41,12 +41,13 @@ static void report_modes(sp_task *task, const sp_mode_list *list, const sp_relax
     sp_report_cost(report, relaxation->iterations, sp_task_seconds(task), json_integer(list->evaluations));
 }
 
-static bool find_modes(sp_task *task, double *m, bool relax) {
+static bool find_modes(sp_task *task, int count) {
     sp_error *error = &task->error;
-    const int count = task->job->count ? task->job->count : DEFAULT_COUNT;
+    double *m = task->problem.initial.m;
     sp_relaxation relaxation = {.outcome = SP_CONVERGED};
     if (!sp_task_claim_folder(task, (const char *[]){SP_STATE_FILE, MODE_FOLDER, NULL}, false) ||
-        !sp_task_open_state_solver(task, count) || (relax && !sp_solve_relax(task->solver, m, &relaxation, error)) ||
+        !sp_task_open_solver(task) ||
+        (task->problem.initial.relax && !sp_solve_relax(task->solver, m, &relaxation, error)) ||
         !sp_state_file_write(task->output.draft, SP_STATE_FILE, &task->problem, m, error))
         return false;
     if (relaxation.outcome != SP_CONVERGED) {
@@ -62,18 +63,11 @@ static bool find_modes(sp_task *task, double *m, bool relax) {
 }
 
 static bool modes(sp_task *task) {
-    const char *state_path = task->job->state;
-    if (task->job->count > SP_MAX_LISTED_MODES)
-        return sp_fail(&task->error, SPINPASS_BAD_INPUT, "--count cannot be %d; at most %d modes are found",
-                       task->job->count, SP_MAX_LISTED_MODES);
-    if (!sp_task_load(task, SP_NEED_FREE_SITE | (state_path ? 0 : SP_NEED_INITIAL)))
-        return false;
-    if (!state_path)
-        return find_modes(task, task->problem.initial.m, task->problem.initial.relax);
-    double *m = sp_problem_read_state(&task->problem, state_path, &task->warnings, &task->error);
-    const bool done = m && find_modes(task, m, false);
-    free(m);
-    return done;
+    const int count = task->job->count ? task->job->count : DEFAULT_COUNT;
+    if (count > SP_MAX_LISTED_MODES)
+        return sp_fail(&task->error, SPINPASS_BAD_INPUT, "--count cannot be %d; at most %d modes are found", count,
+                       SP_MAX_LISTED_MODES);
+    return sp_task_load_state(task, SP_NEED_FREE_SITE, (sp_workload){SP_FOR_STATE, count}) && find_modes(task, count);
 }
 
 spinpass_status spinpass_modes(spinpass_job *job, const char *config) {

@@ -64,7 +64,7 @@ static bool find_rate(sp_task *task, const json_t *result, double temperature) {
     sp_harmonic_path path = {.multiplicity = job->multiplicity};
     const sp_rate_options options = {job->method, job->statistical_error, job->seed, read_image, &saved};
     bool done = sp_saved_path_open(&saved, task->result.folder, &task->problem, &task->error) &&
-                list_points(task, result, saved.count, &path) && sp_task_open_state_solver(task, SP_RATE_MODES) &&
+                list_points(task, result, saved.count, &path) && sp_task_open_solver(task) &&
                 sp_solve_harmonic(task->solver, &options, &path, &task->error) &&
                 (!path.interrupted ||
                  sp_fail(&task->error, SPINPASS_INTERRUPTED, "The rate was interrupted, and the folder is unchanged."));
@@ -86,7 +86,8 @@ static bool find_rate(sp_task *task, const json_t *result, double temperature) {
 }
 
 static bool rate(sp_task *task) {
-    if (!sp_task_extend_run(task, (const char *[]){SP_RATE_FILE, NULL}, task->job->override_count))
+    if (!sp_task_extend_run(task, (const char *[]){SP_RATE_FILE, NULL}, task->job->override_count,
+                            (sp_workload){SP_FOR_STATE, SP_RATE_MODES}))
         return false;
     const double temperature = task->job->temperature_K > 0 ? task->job->temperature_K : task->problem.temperature;
     char *text = NULL;

@@ -61,8 +61,8 @@ bool sp_resumable_recall(sp_resumable *r) {
 
 // The checkpoint of a finished run waits in the draft, since the result must be in place first.
 static bool save(const sp_resumable *r, sp_work steps, void *work, sp_error *error) {
-    bool finished = false;
-    return steps.save(work, &finished, error) && (finished || sp_output_publish_checkpoint(&r->task->output, error));
+    return steps.save(work, error) &&
+           (steps.stage(work) == SP_RUN_FINISHED || sp_output_publish_checkpoint(&r->task->output, error));
 }
 
 // A disk that is full now may have room for the result later, so only the last checkpoint must succeed.
@@ -80,5 +80,6 @@ bool sp_resumable_work(const sp_resumable *r, sp_work steps, void *work) {
         const double end_s = sp_task_seconds(task);
         due_s = end_s + (isnan(asked_s) ? fmax(INTERVAL_S, STRETCH * (end_s - start_s)) : asked_s);
     }
-    return save(r, steps, work, &task->error);
+    const bool failed_to_begin = steps.stage(work) == SP_RUN_NOT_BEGUN && !task->interrupted;
+    return failed_to_begin || save(r, steps, work, &task->error);
 }

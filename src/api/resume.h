@@ -24,9 +24,10 @@ bool sp_resumable_recall(sp_resumable *r);
 
 typedef struct {
     bool (*advance)(void *work); // false once there is no more to do
-    // Writes the checkpoint to the draft, and says whether the work has finished.
-    bool (*save)(void *work, bool *finished, sp_error *error);
+    sp_run_stage (*stage)(const void *work);
+    bool (*save)(void *work, sp_error *error); // writes the checkpoint to the draft
 } sp_work;
 
-// Does the work, with checkpoints on a timer and at the end.
+// Does the work, with checkpoints on a timer and at the end. Work that fails before it has begun gets none; its result
+// tells why.
 bool sp_resumable_work(const sp_resumable *r, sp_work steps, void *work);

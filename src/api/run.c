@@ -31,9 +31,12 @@ static bool advance(void *work) {
     return sp_run_advance(((runner *)work)->run);
 }
 
-static bool save(void *work, bool *finished, sp_error *error) {
+static sp_run_stage stage(const void *work) {
+    return sp_run_stage_of(((const runner *)work)->run);
+}
+
+static bool save(void *work, sp_error *error) {
     const runner *r = work;
-    *finished = sp_run_stage_of(r->run) == SP_RUN_FINISHED;
     return sp_checkpoint_write(r->folder.draft_path, r->folder.fingerprint, &r->folder.task->problem, r->run, error);
 }
 
@@ -77,16 +80,17 @@ static bool solve(runner *r) {
                 sp_fail(&task->error, SPINPASS_BAD_INPUT,
                         "the run in %s finished without --check-mesh; repeat it with --force in place of --resume",
                         task->result.folder));
-    r->run = sp_task_open_path_solver(task) ? sp_run_open(task->solver, &task->warnings, &task->error) : NULL;
+    r->run = sp_task_open_solver(task) ? sp_run_open(task->solver, &task->warnings, &task->error) : NULL;
     return r->run && (!r->folder.earlier.stream || restore(r)) &&
-           sp_resumable_work(&r->folder, (sp_work){advance, save}, r) && write_result(r);
+           sp_resumable_work(&r->folder, (sp_work){advance, stage, save}, r) && write_result(r);
 }
 
 static bool run(sp_task *task) {
     runner r = {.folder.task = task};
     const bool done =
-        sp_task_load(task, SP_NEED_INITIAL | SP_NEED_FINAL | SP_NEED_FREE_SITE) &&
-        (!task->job->check_mesh || sp_mesh_check_applies(task)) && sp_start_apply(task) &&
+        sp_task_outline(task, SP_NEEDS_OF_A_PATH) && (!task->job->check_mesh || sp_mesh_check_applies(task)) &&
+        sp_task_fits(task, (sp_workload){.kind = SP_FOR_PATH}) && sp_task_fill(task, SP_NEEDS_OF_A_PATH) &&
+        sp_start_apply(task) &&
         sp_resumable_claim(&r.folder, sp_path_file_names, sp_task_fingerprint(task) + SP_CHECKPOINT_OF_RUN) &&
         solve(&r);
     sp_run_close(r.run);

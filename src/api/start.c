@@ -65,8 +65,8 @@ static bool hold(sp_ovf *held, const sp_grid *grid, const sp_path *path, sp_erro
 static bool trial(sp_task *task) {
     sp_path path = {0};
     const bool done =
-        sp_task_load(task, SP_NEED_INITIAL | SP_NEED_FINAL | SP_NEED_FREE_SITE) && sp_start_apply(task) &&
-        sp_task_open_path_solver(task) && sp_solve_path(task->solver, &path, &task->warnings, &task->error) &&
+        sp_task_load(task, SP_NEEDS_OF_A_PATH, (sp_workload){.kind = SP_FOR_PATH}) && sp_start_apply(task) &&
+        sp_task_open_solver(task) && sp_solve_path(task->solver, &path, &task->warnings, &task->error) &&
         (path.outcome != SP_CONVERGED || hold(task->job->start->held, &task->problem.grid, &path, &task->error));
     if (done)
         sp_report_path(task->result.report, &path, task->problem.temperature, sp_task_seconds(task));

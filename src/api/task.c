@@ -3,6 +3,7 @@
 #include "formats/file.h"
 #include "io/path_files.h"
 #include "io/report.h"
+#include "model/field_file.h"
 
 #include <omp.h>
 #include <stdarg.h>
@@ -44,16 +45,47 @@ bool sp_task_progress(const sp_progress *figures, void *context) {
     return !task->interrupted;
 }
 
-bool sp_task_load(sp_task *task, unsigned needs) {
-    const spinpass_job *job = task->job;
-    if (!task->config_path)
-        return sp_fail(&task->error, SPINPASS_BAD_INPUT, "no config file was named");
-    task->config =
-        sp_config_read(task->config_path, (const char *const *)job->overrides, job->override_count, &task->error);
-    if (!task->config || !sp_problem_build(task->config, needs, &task->problem, &task->warnings, &task->error))
+static bool outline(sp_task *task, const char *path, int overrides, unsigned needs) {
+    task->config = sp_config_read(path, (const char *const *)task->job->overrides, overrides, &task->error);
+    return task->config && sp_problem_outline(task->config, needs, &task->problem, &task->error);
+}
+
+bool sp_task_outline(sp_task *task, unsigned needs) {
+    return task->config_path ? outline(task, task->config_path, task->job->override_count, needs)
+                             : sp_fail(&task->error, SPINPASS_BAD_INPUT, "no config file was named");
+}
+
+bool sp_task_fits(sp_task *task, sp_workload work) {
+    return sp_workload_fits(work, task->config, task->config_path, &task->problem, &task->options, &task->error);
+}
+
+bool sp_task_fill(sp_task *task, unsigned needs) {
+    if (!sp_problem_fill(task->config, needs, &task->problem, &task->warnings, &task->error))
         return false;
     tell_new_warnings(task);
     return true;
+}
+
+bool sp_task_load(sp_task *task, unsigned needs, sp_workload work) {
+    return sp_task_outline(task, needs) && sp_task_fits(task, work) && sp_task_fill(task, needs);
+}
+
+// The file is read before the sample is built, which may take long.
+bool sp_task_load_state(sp_task *task, unsigned needs, sp_workload work) {
+    const char *path = task->job->state;
+    if (!path)
+        return sp_task_load(task, needs | SP_NEED_INITIAL, work);
+    sp_problem *problem = &task->problem;
+    double *m = sp_task_outline(task, needs) && sp_task_fits(task, work)
+                    ? sp_field_from_file(path, &problem->grid, &task->warnings, &task->error)
+                    : NULL;
+    if (!m || !sp_task_fill(task, needs)) {
+        free(m);
+        return false;
+    }
+    free(problem->initial.m);
+    problem->initial = (sp_state){sp_problem_confine(problem, m, path, &task->error), .relax = false};
+    return problem->initial.m != NULL;
 }
 
 // some/where/disc.cfg gives disc.out.
@@ -94,7 +126,7 @@ static bool holds_a_path(const char *folder, sp_error *error) {
 }
 
 // The run has already given the config's warnings.
-bool sp_task_extend_run(sp_task *task, const char *const *names, int overrides) {
+bool sp_task_extend_run(sp_task *task, const char *const *names, int overrides, sp_workload work) {
     const char *folder = task->config_path;
     sp_error *error = &task->error;
     if (!folder || !*folder)
@@ -103,9 +135,10 @@ bool sp_task_extend_run(sp_task *task, const char *const *names, int overrides) 
     if (!task->result.folder || !holds_a_path(folder, error) || !sp_output_extend(&task->output, folder, names, error))
         return false;
     char *path = sp_format(error, "%s/config.cfg", folder);
-    task->config = path ? sp_config_read(path, (const char *const *)task->job->overrides, overrides, error) : NULL;
+    const bool outlined = path && outline(task, path, overrides, 0);
     free(path);
-    return task->config && sp_problem_build(task->config, 0, &task->problem, &(sp_warnings){0}, error);
+    return outlined && sp_task_fits(task, work) &&
+           sp_problem_fill(task->config, 0, &task->problem, &(sp_warnings){0}, error);
 }
 
 bool sp_task_open_solver(sp_task *task) {
@@ -113,7 +146,7 @@ bool sp_task_open_solver(sp_task *task) {
 }
 
 bool sp_task_open_solver_for(sp_task *task, const sp_problem *problem, int batch) {
-    sp_solver_options options = task->job->solver;
+    sp_solver_options options = task->options;
     options.batch = batch > 0 ? batch : options.batch;
     options.on_progress = sp_task_progress;
     options.context = task;
@@ -128,43 +161,6 @@ bool sp_task_open_solver_for(sp_task *task, const sp_problem *problem, int batch
     json_object_set_new(task->result.report, "precision", json_string(options.double_only ? "double" : "mixed"));
     sp_task_tell(task, SPINPASS_NOTE, "using the %s back end (%s)%s%s", backend, device, *choice ? ": " : "", choice);
     return true;
-}
-
-// The system would grant the memory, and kill the process once it is used.
-static bool path_fits_host(sp_task *task, int images) {
-    const sp_problem *problem = &task->problem;
-    const bool double_only = task->job->solver.double_only;
-    const double bytes = sp_solver_bytes(&problem->hamiltonian, &problem->path, double_only, sp_usable_bytes());
-    return bytes <= sp_usable_bytes() ||
-           sp_fail(&task->error, SPINPASS_BAD_INPUT,
-                   "%s: %d images of %.3g cells need %.3g GB of memory, and there is %.3g GB; reduce path.images or "
-                   "mesh.cells%s",
-                   task->config_path, images, (double)problem->hamiltonian.sites, bytes / 1e9, sp_usable_bytes() / 1e9,
-                   double_only ? ", or use --precision mixed" : "");
-}
-
-static bool state_fits_host(sp_task *task, int modes) {
-    const double bytes = sp_state_bytes(&task->problem, task->job->solver.double_only, modes, sp_usable_bytes());
-    return bytes <= sp_usable_bytes() ||
-           sp_fail(
-               &task->error, SPINPASS_BAD_INPUT,
-               "%s: %.3g cells need at least %.3g GB of memory for this command, and there is %.3g GB; use fewer cells",
-               task->config_path, (double)task->problem.hamiltonian.sites, bytes / 1e9, sp_usable_bytes() / 1e9);
-}
-
-// Where the back end is yet to be chosen, the check has to wait for that.
-static bool open_if_it_fits(sp_task *task, bool (*fits_host)(sp_task *task, int count), int count) {
-    if (task->job->solver.backend == SP_BACKEND_CPU)
-        return fits_host(task, count) && sp_task_open_solver(task);
-    return sp_task_open_solver(task) && (strcmp(sp_solver_backend(task->solver), "cpu") != 0 || fits_host(task, count));
-}
-
-bool sp_task_open_path_solver(sp_task *task) {
-    return open_if_it_fits(task, path_fits_host, task->problem.path.images);
-}
-
-bool sp_task_open_state_solver(sp_task *task, int modes) {
-    return open_if_it_fits(task, state_fits_host, modes);
 }
 
 bool sp_task_complete_report(sp_task *task) {
@@ -193,8 +189,7 @@ static void judge_result(spinpass_job *job) {
 }
 
 static void release(sp_task *task) {
-    if (task->solver)
-        sp_solver_close(task->solver);
+    sp_solver_close(task->solver);
     sp_problem_free(&task->problem);
     sp_config_free(task->config);
     sp_output_release(&task->output);
@@ -202,7 +197,7 @@ static void release(sp_task *task) {
 
 spinpass_status sp_task_execute(spinpass_job *job, const char *name, const char *config_path,
                                 bool (*command)(sp_task *task)) {
-    sp_task task = {.job = job, .config_path = config_path, .start_s = omp_get_wtime()};
+    sp_task task = {.job = job, .config_path = config_path, .options = job->solver, .start_s = omp_get_wtime()};
     task.c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
     task.callers_locale = uselocale(task.c_locale);
     const int callers_threads = omp_get_max_threads();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "api/job.h"
+#include "api/memory.h"
 #include "io/output.h"
 
 #include <locale.h>
@@ -11,6 +12,7 @@ typedef struct {
     const char *config_path; // or whatever else the command takes
     sp_config *config;
     sp_problem problem;
+    sp_solver_options options; // the job's, with any back end that the memory has decided
     sp_solver *solver;
     sp_output output;
     sp_result result; // a command adds its fields to the report
@@ -28,18 +30,30 @@ typedef struct {
 spinpass_status sp_task_execute(spinpass_job *job, const char *name, const char *config_path,
                                 bool (*command)(sp_task *task));
 
-// The steps, in their order. All input is read before a folder is created, and that comes before any long work.
-bool sp_task_load(sp_task *task, unsigned needs);
+// Reads the config and builds the problem, unless the work would not fit in memory.
+bool sp_task_load(sp_task *task, unsigned needs, sp_workload work);
+
+// Its three steps, for a command that has input of its own to check before the last, which may take long.
+bool sp_task_outline(sp_task *task, unsigned needs);
+bool sp_task_fits(sp_task *task, sp_workload work);
+bool sp_task_fill(sp_task *task, unsigned needs);
+
+// The same for a command on one state: the job's `state`, if it has one, becomes `initial`, taken as given.
+bool sp_task_load_state(sp_task *task, unsigned needs, sp_workload work);
+
+// All input is read before a folder is claimed, and that comes before the solver. A claim names the folder if need be.
 bool sp_task_name_folder(sp_task *task);
 bool sp_task_claim_folder(sp_task *task, const char *const *names, bool resuming);
-// In place of those three, for a command that adds `names` to the folder of a run: loads its config, with the first
-// `overrides` of the job's.
-bool sp_task_extend_run(sp_task *task, const char *const *names, int overrides);
+
+// In place of a load and a claim, for a command that adds `names` to the folder of a run. It takes that run's config,
+// with the first `overrides` of the job's.
+bool sp_task_extend_run(sp_task *task, const char *const *names, int overrides, sp_workload work);
+
 bool sp_task_open_solver(sp_task *task);
 bool sp_task_open_solver_for(sp_task *task, const sp_problem *problem, int batch); // one that has its tensor
-bool sp_task_open_state_solver(sp_task *task, int modes); // also refuses a state that the host has no memory for
-bool sp_task_open_path_solver(sp_task *task);             // also refuses a path that the host has no memory for
-bool sp_task_complete_report(sp_task *task);              // adds the warnings, and sets the result's JSON
+
+// Adds the warnings, and sets the result's JSON.
+bool sp_task_complete_report(sp_task *task);
 
 void sp_task_tell(const sp_task *task, spinpass_message_kind kind, const char *format, ...)
     __attribute__((format(printf, 3, 4)));

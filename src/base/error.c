@@ -1,12 +1,9 @@
 #include "base/error.h"
 
-#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
-#include <unistd.h>
 
 void sp_error_set(sp_error *error, spinpass_status status, const char *format, ...) {
     if (error->status != SPINPASS_OK)
@@ -38,14 +35,4 @@ void *sp_allocate(size_t count, size_t size, sp_error *error) {
         sp_error_set(error, SPINPASS_MACHINE_FAILED, "out of memory: could not allocate %.3g MB",
                      (double)count * (double)size / 1e6);
     return memory;
-}
-
-double sp_usable_bytes(void) {
-    double bytes = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_AS, &limit) == 0)
-        bytes = fmin(bytes, (double)limit.rlim_cur);
-    if (getrlimit(RLIMIT_DATA, &limit) == 0)
-        bytes = fmin(bytes, (double)limit.rlim_cur);
-    return bytes;
 }

@@ -30,6 +30,3 @@ void sp_warn(sp_warnings *warnings, const char *format, ...) __attribute__((form
 
 // Zeroed memory, to be released with free.
 void *sp_allocate(size_t count, size_t size, sp_error *error);
-
-// The host's memory, or the process's limit if that is lower.
-double sp_usable_bytes(void);

@@ -1,5 +1,7 @@
 #include "formats/file.h"
 
+#include "base/memory.h"
+
 #include <errno.h>
 #include <stdarg.h>
 #include <stdlib.h>

@@ -1,5 +1,6 @@
 #include "formats/ovf.h"
 
+#include "base/memory.h"
 #include "formats/decimal.h"
 #include "formats/file.h"
 #include "formats/quantity.h"

@@ -1,6 +1,7 @@
 #include "model/current.h"
 
 #include "base/constants.h"
+#include "model/lattice_grid.h"
 #include "model/map_file.h"
 #include "model/shape.h"
 
@@ -25,8 +26,7 @@ static double cell_area(const sp_grid *grid) {
 
 static double sheet_thickness(const sp_grid *grid, int z) {
     if (sp_grid_is_lattice(grid))
-        return fabs(sp_vector_dot(sp_vector_cross(grid->vectors[0], grid->vectors[1]), grid->vectors[2])) /
-               cell_area(grid);
+        return sp_lattice_cell_volume(grid) / cell_area(grid);
     return grid->layers ? grid->layers[z].thickness : grid->cell_size[2];
 }
 
@@ -101,9 +101,6 @@ static bool build_slonczewski(const builder *b, const sp_setting *group, sp_curr
 static bool build_spin_orbit(const builder *b, const sp_setting *group, sp_current *current) {
     sp_vector J;
     sp_setting_vector(group, "J", J.c);
-    if (J.c[2] != 0 && !sp_setting_find(group, "p"))
-        return sp_setting_fail(sp_setting_find(group, "J"), b->error,
-                               "give a current in the xy plane, or the spins' direction as `p`");
     injection in = {.J = sp_vector_length(J),
                     .a = sp_setting_number(group, "damping_like") / 2,
                     .b = sp_setting_number(group, "field_like") / 2,
@@ -194,18 +191,35 @@ static bool build_zhang_li(const builder *b, const sp_setting *group, sp_current
     return true;
 }
 
+static const struct {
+    const char *key;
+    bool (*build)(const builder *b, const sp_setting *group, sp_current *current);
+} torques[SP_TORQUES] = {[SP_SLONCZEWSKI] = {"slonczewski", build_slonczewski},
+                         [SP_SPIN_ORBIT] = {"spin_orbit", build_spin_orbit},
+                         [SP_ZHANG_LI] = {"zhang_li", build_zhang_li}};
+
+static const sp_setting *group_of(const sp_setting *root, int torque) {
+    return sp_setting_find(sp_setting_find(root, "current"), torques[torque].key);
+}
+
+bool sp_currents_read(const sp_setting *root, sp_current currents[SP_TORQUES], sp_error *error) {
+    for (int k = 0; k < SP_TORQUES; k++)
+        if (!sp_pulses_read(group_of(root, k), &currents[k].pulses, error))
+            return false;
+    const sp_setting *spin_orbit = group_of(root, SP_SPIN_ORBIT);
+    sp_vector J = {{0}};
+    sp_setting_vector(spin_orbit, "J", J.c);
+    return J.c[2] == 0 || sp_setting_find(spin_orbit, "p") ||
+           sp_setting_fail(sp_setting_find(spin_orbit, "J"), error,
+                           "give a current in the xy plane, or the spins' direction as `p`");
+}
+
 bool sp_currents_build(const sp_setting *root, const sp_grid *grid, const sp_hamiltonian *h,
                        sp_current currents[SP_TORQUES], sp_warnings *warnings, sp_error *error) {
-    static const struct {
-        const char *key;
-        bool (*build)(const builder *b, const sp_setting *group, sp_current *current);
-    } torques[SP_TORQUES] = {[SP_SLONCZEWSKI] = {"slonczewski", build_slonczewski},
-                             [SP_SPIN_ORBIT] = {"spin_orbit", build_spin_orbit},
-                             [SP_ZHANG_LI] = {"zhang_li", build_zhang_li}};
     const builder b = {grid, h, warnings, error};
     for (int k = 0; k < SP_TORQUES; k++) {
-        const sp_setting *group = sp_setting_find(sp_setting_find(root, "current"), torques[k].key);
-        if (group && (!sp_pulses_read(group, &currents[k].pulses, error) || !torques[k].build(&b, group, &currents[k])))
+        const sp_setting *group = group_of(root, k);
+        if (group && !torques[k].build(&b, group, &currents[k]))
             return false;
         if (currents[k].peak_T > 1e6)
             return sp_setting_fail(group, error, "the torque would be as strong as %.2g T; J is in A/m^2",

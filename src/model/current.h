@@ -13,7 +13,8 @@ typedef struct {
     sp_pulse_train pulses;
 } sp_current;
 
-// Whether or not it fails, the currents must be freed.
+// The pulses, and then the factors, which need the sample. Whether or not these fail, the currents must be freed.
+bool sp_currents_read(const sp_setting *root, sp_current currents[SP_TORQUES], sp_error *error);
 bool sp_currents_build(const sp_setting *root, const sp_grid *grid, const sp_hamiltonian *h,
                        sp_current currents[SP_TORQUES], sp_warnings *warnings, sp_error *error);
 void sp_currents_free(sp_current currents[SP_TORQUES]);

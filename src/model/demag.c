@@ -36,17 +36,16 @@ static double *axis_scratch(const mesh_axis *axis, int derivative, int slot) {
     return axis->scratch + (size_t)(derivative * BATCH + slot) * 2 * axis->folded;
 }
 
-static bool axis_prepare(mesh_axis *axis, sp_error *error) {
+static bool axis_allocate(mesh_axis *axis, sp_error *error) {
     axis->factors = sp_allocate(axis->folded, sizeof(double[SP_DERIVATIVES][BATCH]), error);
     axis->scratch = sp_allocate(axis->folded, sizeof(fftw_complex[SP_DERIVATIVES][BATCH]), error);
-    if (!axis->factors || !axis->scratch)
-        return false;
-    if (axis->pairs)
-        return true;
+    return axis->factors && axis->scratch;
+}
+
+static void axis_plan(mesh_axis *axis) {
     fftw_make_planner_thread_safe();
     axis->transform = fftw_plan_dft_r2c_1d(axis->padded, axis->scratch, (fftw_complex *)axis->scratch,
                                            FFTW_ESTIMATE | FFTW_UNALIGNED);
-    return true;
 }
 
 static void axis_release(mesh_axis *axis) {
@@ -178,11 +177,15 @@ static sp_gaussian_sum plan_gaussians(const mesh_axis axes[3]) {
 }
 
 // K_ab = mu_0 mean_moment / (4 pi) d_a d_b <1/r>
-static bool find_tensor(mesh_axis axes[3], double mean_moment, double *tensor, sp_error *error) {
-    bool ready = axis_prepare(&axes[0], error) && axis_prepare(&axes[1], error) && axis_prepare(&axes[2], error);
+static bool find_tensor(mesh_axis axes[3], const sp_hamiltonian *hamiltonian, double *tensor, sp_error *error) {
+    bool ready = axis_allocate(&axes[0], error) && axis_allocate(&axes[1], error) && axis_allocate(&axes[2], error) &&
+                 sp_long_range_can_transform(&hamiltonian->long_range, error);
     if (ready) {
+        for (int a = 0; a < 3; a++)
+            if (!axes[a].pairs)
+                axis_plan(&axes[a]);
         sp_gaussian_sum sum = plan_gaussians(axes);
-        add_gaussians(axes, &sum, SP_MU_0 * mean_moment / (4 * SP_PI), tensor);
+        add_gaussians(axes, &sum, SP_MU_0 * hamiltonian->mean_moment / (4 * SP_PI), tensor);
     }
     for (int a = 0; a < 3; a++)
         axis_release(&axes[a]);
@@ -195,7 +198,7 @@ bool sp_demag_build(sp_hamiltonian *hamiltonian, const double cell_size[3], cons
     mesh_axis axes[3];
     for (int a = 0; a < 3; a++)
         axes[a] = axis_of(range, a, cell_size, periodic);
-    return sp_long_range_allocate(range, error) && find_tensor(axes, hamiltonian->mean_moment, range->tensor, error);
+    return sp_long_range_allocate(range, error) && find_tensor(axes, hamiltonian, range->tensor, error);
 }
 
 double *sp_demag_of_pairs(const sp_hamiltonian *hamiltonian, const double cell_size[2], const bool periodic[2],
@@ -206,7 +209,7 @@ double *sp_demag_of_pairs(const sp_hamiltonian *hamiltonian, const double cell_s
                          {.folded = count, .pairs = pairs}};
     double *tensor =
         sp_allocate((size_t)axes[0].folded * axes[1].folded * count, sizeof(double[SP_TENSOR_COMPONENTS]), error);
-    if (tensor && find_tensor(axes, hamiltonian->mean_moment, tensor, error))
+    if (tensor && find_tensor(axes, hamiltonian, tensor, error))
         return tensor;
     free(tensor);
     return NULL;

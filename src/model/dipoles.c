@@ -191,8 +191,10 @@ bool sp_dipoles_build(sp_hamiltonian *hamiltonian, const sp_dipole_lattice *latt
         b.open_count *= b.open[a];
     }
     b.spectrum = sp_allocate(b.waves + b.open_count, sizeof(double complex[SP_TENSOR_COMPONENTS]), error);
-    if (!b.spectrum)
+    if (!b.spectrum || !sp_long_range_can_transform(b.range, error)) {
+        free(b.spectrum);
         return false;
+    }
     b.slab = b.spectrum + SP_TENSOR_COMPONENTS * b.waves;
     fftw_make_planner_thread_safe();
     b.transform = fftw_plan_dft_r2c_3d(n[2], n[1], n[0], (double *)b.spectrum, b.spectrum, FFTW_ESTIMATE);

@@ -60,19 +60,28 @@ static void compare_steps(const sp_ovf_segment *segment, const sp_grid *grid, co
     }
 }
 
+static bool has_nodes_of(const sp_ovf_segment *segment, const sp_grid *grid) {
+    const int nodes[3] = {sp_grid_file_nodes(grid, 0), grid->cells[1], grid->cells[2]};
+    return memcmp(segment->nodes, nodes, sizeof nodes) == 0;
+}
+
+bool sp_segment_fits(const sp_ovf_segment *segment, const sp_grid *grid, sp_resampling resampling, const char *name,
+                     sp_error *error) {
+    const int *nodes = segment->nodes;
+    return resampling != SP_KEEP_NODES || has_nodes_of(segment, grid) ||
+           sp_fail(error, SPINPASS_BAD_INPUT,
+                   "%s: the file has %d x %d x %d nodes and the %s has %d x %d x %d %s; make them agree, or "
+                   "name the file in the config with resample = true",
+                   name, nodes[0], nodes[1], nodes[2], sp_grid_is_lattice(grid) ? "lattice" : "mesh",
+                   sp_grid_file_nodes(grid, 0), grid->cells[1], grid->cells[2],
+                   sp_grid_is_lattice(grid) ? "sites, with the basis atoms counted along x" : "cells");
+}
+
 double *sp_field_from_segment(const sp_ovf_segment *segment, const sp_grid *grid, sp_resampling resampling,
                               const char *name, sp_warnings *warnings, sp_error *error) {
-    const int *nodes = segment->nodes, cells[3] = {sp_grid_file_nodes(grid, 0), grid->cells[1], grid->cells[2]};
-    bool same = memcmp(nodes, cells, sizeof grid->cells) == 0;
-    if (!same && resampling == SP_KEEP_NODES) {
-        sp_error_set(error, SPINPASS_BAD_INPUT,
-                     "%s: the file has %d x %d x %d nodes and the %s has %d x %d x %d %s; make them agree, or "
-                     "name the file in the config with resample = true",
-                     name, nodes[0], nodes[1], nodes[2], sp_grid_is_lattice(grid) ? "lattice" : "mesh", cells[0],
-                     cells[1], cells[2],
-                     sp_grid_is_lattice(grid) ? "sites, with the basis atoms counted along x" : "cells");
+    if (!sp_segment_fits(segment, grid, resampling, name, error))
         return NULL;
-    }
+    const bool same = has_nodes_of(segment, grid);
     compare_steps(segment, grid, name, warnings);
     double *field = sp_allocate(3 * grid->sites, sizeof *field, error);
     for (int64_t place = 0; field && place < grid->sites; place++) {
@@ -84,31 +93,62 @@ double *sp_field_from_segment(const sp_ovf_segment *segment, const sp_grid *grid
     return field;
 }
 
-bool sp_setting_ovf(const sp_setting *setting, int input, sp_ovf *ovf, sp_error *error) {
+double *sp_field_from_file(const char *path, const sp_grid *grid, sp_warnings *warnings, sp_error *error) {
+    sp_ovf ovf;
+    if (!sp_ovf_read(path, &ovf, error))
+        return NULL;
+    if (ovf.count > 1)
+        sp_warn(warnings, "%s holds %d segments, of which the first is taken", path, ovf.count);
+    double *field = sp_field_from_segment(ovf.segments, grid, SP_KEEP_NODES, path, warnings, error);
+    sp_ovf_free(&ovf);
+    return field;
+}
+
+bool sp_setting_ovf(const sp_setting *setting, int input, int components, sp_ovf *ovf, sp_error *error) {
     const sp_input *file = &setting->inputs[input];
-    if (sp_ovf_parse(file->data, file->size, file->path, ovf, error))
+    if (sp_ovf_parse_components(file->data, file->size, file->path, components, ovf, error))
         return true;
     sp_setting_blame(setting, error);
     return false;
 }
 
-double *sp_field_from_setting(const sp_setting *group, const sp_grid *grid, sp_resampling method, sp_warnings *warnings,
-                              sp_error *error) {
-    const sp_setting *path = sp_setting_find(group, "path");
-    sp_ovf ovf;
-    if (!sp_setting_ovf(path, 0, &ovf, error))
-        return NULL;
-    int segment = (int)sp_setting_number(group, "segment");
+static sp_label name_of(const sp_setting *path) {
     sp_label name = sp_setting_label(path);
     sp_label_add(&name, ": %s", path->text);
-    double *field = NULL;
-    if (segment < ovf.count)
-        field = sp_field_from_segment(&ovf.segments[segment], grid,
-                                      sp_setting_flag(group, "resample") ? method : SP_KEEP_NODES, name.text, warnings,
-                                      error);
-    else
-        sp_setting_error(sp_setting_find(group, "segment"), error, "%s has %d segments; give one from 0 to %d",
-                         path->text, ovf.count, ovf.count - 1);
+    return name;
+}
+
+// NULL on failure. The file must be freed either way.
+static const sp_ovf_segment *chosen_segment(const sp_setting *group, sp_ovf *ovf, sp_error *error) {
+    const sp_setting *path = sp_setting_find(group, "path");
+    if (!sp_setting_ovf(path, 0, 3, ovf, error))
+        return NULL;
+    const int segment = (int)sp_setting_number(group, "segment");
+    if (segment < ovf->count)
+        return &ovf->segments[segment];
+    sp_setting_error(sp_setting_find(group, "segment"), error, "%s has %d segments; give one from 0 to %d", path->text,
+                     ovf->count, ovf->count - 1);
+    return NULL;
+}
+
+bool sp_field_setting_fits(const sp_setting *group, const sp_grid *grid, sp_error *error) {
+    sp_ovf ovf;
+    const sp_ovf_segment *segment = chosen_segment(group, &ovf, error);
+    const sp_label name = name_of(sp_setting_find(group, "path"));
+    const bool fits =
+        segment && sp_segment_fits(segment, grid, sp_resampling_of(group, SP_RESAMPLE_LINEAR), name.text, error);
+    sp_ovf_free(&ovf);
+    return fits;
+}
+
+double *sp_field_from_setting(const sp_setting *group, const sp_grid *grid, sp_resampling method, sp_warnings *warnings,
+                              sp_error *error) {
+    sp_ovf ovf;
+    const sp_ovf_segment *segment = chosen_segment(group, &ovf, error);
+    const sp_label name = name_of(sp_setting_find(group, "path"));
+    double *field =
+        segment ? sp_field_from_segment(segment, grid, sp_resampling_of(group, method), name.text, warnings, error)
+                : NULL;
     sp_ovf_free(&ovf);
     return field;
 }

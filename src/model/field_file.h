@@ -7,6 +7,10 @@
 
 typedef enum { SP_KEEP_NODES, SP_RESAMPLE_NEAREST, SP_RESAMPLE_LINEAR } sp_resampling;
 
+static inline sp_resampling sp_resampling_of(const sp_setting *group, sp_resampling method) {
+    return sp_setting_flag(group, "resample") ? method : SP_KEEP_NODES;
+}
+
 // A host field of unit and zero vectors, to be released with free. `name` stands for the file in messages.
 double *sp_field_from_segment(const sp_ovf_segment *segment, const sp_grid *grid, sp_resampling resampling,
                               const char *name, sp_warnings *warnings, sp_error *error);
@@ -15,5 +19,13 @@ double *sp_field_from_segment(const sp_ovf_segment *segment, const sp_grid *grid
 double *sp_field_from_setting(const sp_setting *group, const sp_grid *grid, sp_resampling method, sp_warnings *warnings,
                               sp_error *error);
 
-// Parses one of the files that a setting names.
-bool sp_setting_ovf(const sp_setting *setting, int input, sp_ovf *ovf, sp_error *error);
+// The same for the first segment of a file, which is not resampled.
+double *sp_field_from_file(const char *path, const sp_grid *grid, sp_warnings *warnings, sp_error *error);
+
+// These fail as the first two would, but make no field.
+bool sp_segment_fits(const sp_ovf_segment *segment, const sp_grid *grid, sp_resampling resampling, const char *name,
+                     sp_error *error);
+bool sp_field_setting_fits(const sp_setting *group, const sp_grid *grid, sp_error *error);
+
+// Parses one of the files that a setting names, as a field of 1 or 3 components.
+bool sp_setting_ovf(const sp_setting *setting, int input, int components, sp_ovf *ovf, sp_error *error);

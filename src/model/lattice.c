@@ -182,8 +182,7 @@ bool sp_lattice_lower(const sp_setting *root, const sp_sample *sample, sp_proble
                       sp_error *error) {
     const sp_grid *grid = &sample->grid;
     sp_hamiltonian *h = &problem->hamiltonian;
-    *h = (sp_hamiltonian){.sites = grid->sites, .heisenberg = true};
-    memcpy(h->cells, grid->cells, sizeof h->cells);
+    h->heisenberg = true;
     h->kind_of = sp_allocate(h->sites, sizeof *h->kind_of, error);
     lattice l = {.sample = sample, .on_site = sp_lattice_on_site_terms(sample, error)};
     l.occupants = l.on_site ? sp_lattice_occupants(root, sample, l.on_site, error) : NULL;

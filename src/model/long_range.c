@@ -1,10 +1,12 @@
 #include "model/long_range.h"
 
-#include "model/problem.h"
+#include "base/memory.h"
+#include "fftw_room.h"
 
 #include <complex.h>
 #include <limits.h>
 #include <math.h>
+#include <omp.h>
 #include <string.h>
 #include <sys/mman.h>
 
@@ -73,6 +75,11 @@ bool sp_long_range_allocate(sp_long_range *range, sp_error *error) {
     ask_for_huge_pages(memory, (size_t)bytes);
     *(range->folded ? &range->tensor : &range->matrices) = memory;
     return memory != NULL;
+}
+
+bool sp_long_range_can_transform(const sp_long_range *range, sp_error *error) {
+    return sp_fftw_has_room(range, omp_get_max_threads()) ||
+           sp_fail(error, SPINPASS_MACHINE_FAILED, "out of memory: no room is left for the Fourier transforms");
 }
 
 void sp_long_range_store(const sp_long_range *range, int64_t wave, int target, int source,

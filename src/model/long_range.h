@@ -16,6 +16,9 @@ double sp_long_range_bytes(const sp_long_range *range);
 // Gives a planned kernel its tensor or matrices, all zero. One that does not fit in memory is bad input.
 bool sp_long_range_allocate(sp_long_range *range, sp_error *error);
 
+// To be called after the builder's last allocation, and before FFTW's first plan.
+bool sp_long_range_can_transform(const sp_long_range *range, sp_error *error);
+
 // Enters the transformed tensor from one plane to another in the matrix of a wave vector, and its conjugate for the
 // way back.
 void sp_long_range_store(const sp_long_range *range, int64_t wave, int target, int source,

@@ -1,6 +1,6 @@
 #include "model/map_file.h"
 
-#include "formats/ovf.h"
+#include "model/field_file.h"
 
 #include <stdlib.h>
 #include <strings.h>
@@ -47,10 +47,8 @@ static double *read_map(const sp_setting *group, int components, const sp_grid *
                         sp_warnings *warnings, sp_error *error) {
     const sp_setting *path = sp_setting_find(group, "path");
     sp_ovf ovf;
-    if (!sp_ovf_parse_components(path->inputs->data, path->inputs->size, path->inputs->path, components, &ovf, error)) {
-        sp_setting_blame(path, error);
+    if (!sp_setting_ovf(path, 0, components, &ovf, error))
         return NULL;
-    }
     double *values = NULL;
     if (ovf.count > 1)
         sp_setting_error(path, error, "%s has %d segments; give a file of one", path->text, ovf.count);

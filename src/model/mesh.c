@@ -258,8 +258,7 @@ static double mean_moment(const sp_sample *sample, const sp_material *mean, cons
 
 bool sp_mesh_lower(const sp_sample *sample, sp_hamiltonian *hamiltonian, sp_error *error) {
     sp_material mean = sp_sample_mean(sample);
-    *hamiltonian = (sp_hamiltonian){.sites = sample->grid.sites, .magnetic_sites = mean.sites};
-    memcpy(hamiltonian->cells, sample->grid.cells, sizeof hamiltonian->cells);
+    hamiltonian->magnetic_sites = mean.sites;
     hamiltonian->kind_of = sp_allocate(hamiltonian->sites, sizeof *hamiltonian->kind_of, error);
     site_classes classes = {sample, {.key_size = sizeof(surroundings)}, {.key_size = sizeof(wider_surroundings)}};
     bool ok = hamiltonian->kind_of && classify_sites(&classes, hamiltonian->kind_of, error) &&

@@ -4,5 +4,5 @@
 #include "hamiltonian.h"
 #include "model/sample.h"
 
-// Fills in all but long_range. What it allocated stays in the Hamiltonian if it fails.
+// Gives the Hamiltonian of an outline its sites and links. What it allocated stays there if it fails.
 bool sp_mesh_lower(const sp_sample *sample, sp_hamiltonian *hamiltonian, sp_error *error);

@@ -9,6 +9,7 @@
 #include "model/map_file.h"
 #include "model/mesh.h"
 #include "model/scales.h"
+#include "model/screen.h"
 #include "model/stack.h"
 #include "model/states.h"
 #include "model/sublattice.h"
@@ -16,13 +17,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-// The least that any command needs on the host: two indices, the states, a state and a field to work on, the tensor.
-static double bytes_per_site(const sp_setting *root) {
+static int count_states(const sp_setting *root) {
     const sp_setting *from = sp_setting_find(sp_setting_find(root, "path"), "from");
-    int states = (sp_setting_find(root, "initial") != NULL) + (sp_setting_find(root, "final") != NULL) +
-                 sp_setting_count(sp_setting_find(root, "via")) + (from ? from->input_count : 0);
-    int doubles = 3 * (states + 2) + (sp_setting_flag(root, "demag") ? SP_TENSOR_COMPONENTS : 0);
-    return (double)(2 * sizeof(int32_t) + doubles * sizeof(double));
+    return (sp_setting_find(root, "initial") != NULL) + (sp_setting_find(root, "final") != NULL) +
+           sp_setting_count(sp_setting_find(root, "via")) +
+           (from && from->input_kind != SP_SNAPSHOTS ? from->input_count : 0);
+}
+
+// A site's kind, its states and its field.
+static double bytes_per_site(const sp_setting *root) {
+    const int vectors = count_states(root) + (sp_setting_find(root, "field_map") != NULL);
+    return sizeof(int32_t) + (double)vectors * sizeof(sp_vector);
 }
 
 static bool read_grid(const sp_setting *root, sp_grid *grid, sp_error *error) {
@@ -40,7 +45,8 @@ static bool read_grid(const sp_setting *root, sp_grid *grid, sp_error *error) {
     }
     if (lattice && !sp_lattice_read_cell(lattice, grid, error))
         return false;
-    double sites = cells[0] * cells[1] * cells[2] * sp_grid_sites_per_cell(grid), bytes = sites * bytes_per_site(root);
+    const double sites = cells[0] * cells[1] * cells[2] * sp_grid_sites_per_cell(grid);
+    const double bytes = sites * (bytes_per_site(root) + sizeof(sp_vector)); // and a field to work on
     if (bytes > sp_usable_bytes())
         return sp_setting_fail(sp_setting_find(mesh, "cells"), error,
                                "%.3g cells need at least %.3g GB of memory, and there is %.3g GB; use fewer cells",
@@ -78,39 +84,29 @@ static bool require_free_site(const sp_setting *root, const sp_hamiltonian *h, s
                            "every magnetic cell is pinned, so nothing can move; make the pinned regions smaller");
 }
 
-static bool require_dynamics(const sp_setting *root, const sp_hamiltonian *h, sp_error *error) {
-    if (!sp_setting_find(root, "dynamics"))
-        return sp_setting_fail(
-            root, error, "dynamics is missing, and this command needs it; add dynamics = { duration = \"1 ns\"; };");
+static bool require_dynamics(const sp_setting *root, sp_error *error) {
+    return sp_setting_find(root, "dynamics") ||
+           sp_setting_fail(root, error,
+                           "dynamics is missing, and this command needs it; add dynamics = { duration = \"1 ns\"; };");
+}
+
+static bool require_damping(const sp_setting *root, const sp_hamiltonian *h, sp_error *error) {
     return sp_has_damping(h) ||
            sp_setting_fail(sp_setting_find(root, "material"), error,
                            "alpha is missing, and dynamics needs it; add the Gilbert damping, as in alpha = 0.1");
 }
 
-// Fills in the problem's geometry and Hamiltonian, and what the states need to know of the materials.
-static bool lower_mesh(const sp_setting *root, sp_problem *problem, sp_texture_scales *scales, sp_warnings *warnings,
-                       sp_error *error) {
-    sp_grid *grid = &problem->grid;
-    if (!read_grid(root, grid, error) || !sp_stack_place(root, grid, error))
-        return false;
-    sp_sample sample;
-    bool ok =
-        sp_sample_build(root, grid, &sample, warnings, error) && sp_mesh_lower(&sample, &problem->hamiltonian, error);
+// Fills in the problem's Hamiltonian, and what the states need to know of the materials.
+static bool lower_mesh(const sp_setting *root, const sp_sample *sample, sp_problem *problem, sp_texture_scales *scales,
+                       sp_warnings *warnings, sp_error *error) {
+    sp_hamiltonian *h = &problem->hamiltonian;
     const sp_setting *field_map = sp_setting_find(root, "field_map");
-    if (ok && field_map) {
-        problem->hamiltonian.field_map = sp_map_of_quantity(field_map, 3, SP_FIELD, grid, warnings, error);
-        ok = problem->hamiltonian.field_map != NULL;
-    }
-    if (ok) {
-        problem->lengths = sp_sample_lengths(&sample, warnings);
-        *scales = sp_sample_texture_scales(&sample, problem->field);
-        if (sample.demag && grid->layers)
-            sp_stack_plan_demag(grid, &problem->hamiltonian.long_range);
-        else if (sample.demag)
-            problem->hamiltonian.long_range = sp_long_range_plan(grid->cells, grid->periodic, 1, true);
-    }
-    sp_sample_free(&sample);
-    return ok;
+    h->field_map = field_map ? sp_map_of_quantity(field_map, 3, SP_FIELD, &problem->grid, warnings, error) : NULL;
+    if ((field_map && !h->field_map) || !sp_mesh_lower(sample, h, error))
+        return false;
+    problem->lengths = sp_sample_lengths(sample, warnings);
+    *scales = sp_sample_texture_scales(sample, problem->field);
+    return true;
 }
 
 static sp_dipole_lattice dipole_lattice(const sp_grid *grid) {
@@ -133,41 +129,75 @@ static bool find_sublattices(sp_problem *problem, sp_error *error) {
 }
 
 // The same as lower_mesh.
-static bool lower_lattice(const sp_setting *root, sp_problem *problem, sp_texture_scales *scales, sp_warnings *warnings,
-                          sp_error *error) {
-    if (!read_grid(root, &problem->grid, error))
+static bool lower_lattice(const sp_setting *root, const sp_sample *sample, sp_problem *problem,
+                          sp_texture_scales *scales, sp_warnings *warnings, sp_error *error) {
+    if (!sp_lattice_lower(root, sample, problem, warnings, error) || !find_sublattices(problem, error))
         return false;
-    sp_sample sample;
-    bool ok = sp_sample_build(root, &problem->grid, &sample, warnings, error) &&
-              sp_lattice_lower(root, &sample, problem, warnings, error) && find_sublattices(problem, error);
-    if (ok) {
-        const sp_dipole_lattice dipoles = dipole_lattice(&problem->grid);
-        *scales = sp_lattice_texture_scales(problem, sample.demag);
-        if (sample.demag)
-            sp_dipoles_plan(&dipoles, &problem->hamiltonian.long_range);
-    }
-    sp_sample_free(&sample);
-    return ok;
+    *scales = sp_lattice_texture_scales(problem, sample->demag);
+    return true;
 }
 
-bool sp_problem_build(const sp_config *config, unsigned needs, sp_problem *problem, sp_warnings *warnings,
-                      sp_error *error) {
+static void plan_long_range(const sp_grid *grid, sp_long_range *range) {
+    const sp_dipole_lattice dipoles = dipole_lattice(grid);
+    if (grid->layers)
+        sp_stack_plan_demag(grid, range);
+    else if (sp_grid_is_lattice(grid))
+        sp_dipoles_plan(&dipoles, range);
+    else
+        *range = sp_long_range_plan(grid->cells, grid->periodic, 1, true);
+}
+
+bool sp_problem_outline(const sp_config *config, unsigned needs, sp_problem *problem, sp_error *error) {
     const sp_setting *root = config->root;
     *problem = (sp_problem){.temperature = sp_setting_number(root, "temperature"),
                             .path = read_path_settings(sp_setting_find(root, "path"))};
     sp_setting_vector(root, "field", problem->field);
+    sp_grid *grid = &problem->grid;
+    if (((needs & SP_NEED_INITIAL) && !require_end(root, "initial", error)) ||
+        ((needs & SP_NEED_FINAL) && !require_end(root, "final", error)) || !read_grid(root, grid, error) ||
+        !sp_stack_place(root, grid, error) || ((needs & SP_NEED_DYNAMICS) && !require_dynamics(root, error)))
+        return false;
+    problem->hamiltonian.sites = grid->sites;
+    memcpy(problem->hamiltonian.cells, grid->cells, sizeof grid->cells);
+    if (sp_setting_flag(root, "demag"))
+        plan_long_range(grid, &problem->hamiltonian.long_range);
+    return sp_schedule_read(root, &problem->dynamics, error) && sp_currents_read(root, problem->currents, error);
+}
+
+double sp_problem_bytes(const sp_config *config, const sp_problem *outline) {
+    return (double)outline->grid.sites * bytes_per_site(config->root) +
+           sp_long_range_bytes(&outline->hamiltonian.long_range);
+}
+
+static bool lower(const sp_setting *root, sp_problem *problem, sp_texture_scales *scales, sp_warnings *warnings,
+                  sp_error *error) {
+    sp_sample sample;
+    const bool ok = sp_sample_build(root, &problem->grid, &sample, warnings, error) &&
+                    (sp_grid_is_lattice(&problem->grid) ? lower_lattice : lower_mesh)(root, &sample, problem, scales,
+                                                                                      warnings, error);
+    sp_sample_free(&sample);
+    return ok;
+}
+
+bool sp_problem_fill(const sp_config *config, unsigned needs, sp_problem *problem, sp_warnings *warnings,
+                     sp_error *error) {
+    const sp_setting *root = config->root;
+    const sp_hamiltonian *h = &problem->hamiltonian;
     sp_texture_scales scales;
-    bool ok =
-        (!(needs & SP_NEED_INITIAL) || require_end(root, "initial", error)) &&
-        (!(needs & SP_NEED_FINAL) || require_end(root, "final", error)) &&
-        (sp_setting_find(root, "lattice") ? lower_lattice : lower_mesh)(root, problem, &scales, warnings, error) &&
-        (!(needs & SP_NEED_FREE_SITE) || require_free_site(root, &problem->hamiltonian, error)) &&
-        ((needs & SP_NEED_ONLY_SAMPLE) ||
-         (sp_schedule_read(root, &problem->dynamics, error) &&
-          (!(needs & SP_NEED_DYNAMICS) || require_dynamics(root, &problem->hamiltonian, error)) &&
-          sp_currents_build(root, &problem->grid, &problem->hamiltonian, problem->currents, warnings, error) &&
-          sp_states_build(root, &scales, problem, warnings, error))) &&
-        (!(needs & SP_NEED_TENSOR) || sp_problem_add_tensor(problem, error));
+    if (needs & SP_NEED_ONLY_SAMPLE)
+        return lower(root, problem, &scales, warnings, error);
+    return sp_screen_inputs(root, &problem->grid, error) && lower(root, problem, &scales, warnings, error) &&
+           (!(needs & SP_NEED_FREE_SITE) || require_free_site(root, h, error)) &&
+           (!(needs & SP_NEED_DYNAMICS) || require_damping(root, h, error)) &&
+           sp_states_build(root, &scales, problem, warnings, error) &&
+           sp_currents_build(root, &problem->grid, h, problem->currents, warnings, error) &&
+           (!(needs & SP_NEED_TENSOR) || sp_problem_add_tensor(problem, error));
+}
+
+bool sp_problem_build(const sp_config *config, unsigned needs, sp_problem *problem, sp_warnings *warnings,
+                      sp_error *error) {
+    const bool ok =
+        sp_problem_outline(config, needs, problem, error) && sp_problem_fill(config, needs, problem, warnings, error);
     if (!ok)
         sp_problem_free(problem);
     return ok;

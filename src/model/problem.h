@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/memory.h"
 #include "config/config.h"
 #include "hamiltonian.h"
 #include "model/current.h"
@@ -67,7 +68,8 @@ enum {
     SP_NEED_TENSOR = 4,
     SP_NEED_FREE_SITE = 8,
     SP_NEED_DYNAMICS = 16,
-    SP_NEED_ONLY_SAMPLE = 32
+    SP_NEED_ONLY_SAMPLE = 32,
+    SP_NEEDS_OF_A_PATH = SP_NEED_INITIAL | SP_NEED_FINAL | SP_NEED_FREE_SITE
 };
 
 // All input is checked before the demag tensor is computed. Without SP_NEED_TENSOR, long_range has only its padding.
@@ -75,6 +77,15 @@ enum {
 bool sp_problem_build(const sp_config *config, unsigned needs, sp_problem *problem, sp_warnings *warnings,
                       sp_error *error);
 void sp_problem_free(sp_problem *problem);
+
+// The same in two steps, after either of which the problem must be freed. The first is quick for a sample of any size:
+// it gives the grid, the settings, and of the Hamiltonian only its sizes.
+bool sp_problem_outline(const sp_config *config, unsigned needs, sp_problem *problem, sp_error *error);
+bool sp_problem_fill(const sp_config *config, unsigned needs, sp_problem *problem, sp_warnings *warnings,
+                     sp_error *error);
+
+// The least that an outline will take on the host once it is filled, and has its tensor.
+double sp_problem_bytes(const sp_config *config, const sp_problem *outline);
 
 // Whether the config has any spin torque.
 static inline bool sp_problem_has_current(const sp_problem *problem) {
@@ -93,6 +104,10 @@ void sp_hold_pinned_sites(const sp_problem *problem, double *m);
 
 // Whether a host field that was read back has a unit vector on every site that can move, and none longer elsewhere.
 bool sp_is_state(const sp_hamiltonian *hamiltonian, const double *m);
+
+// Makes a state of a file's field, which it takes over and which may be NULL: it empties the vacuum, and fails if a
+// magnetic site has no direction.
+double *sp_problem_confine(const sp_problem *problem, double *m, const char *name, sp_error *error);
 
 // The first segment of an OVF file as a host field of unit vectors, to be released with free.
 double *sp_problem_read_state(const sp_problem *problem, const char *path, sp_warnings *warnings, sp_error *error);

@@ -32,21 +32,12 @@ static double *confine(const sp_problem *problem, double *m, const char *name, c
     return m;
 }
 
-static double *from_segment(const sp_problem *problem, const sp_ovf_segment *segment, sp_resampling resampling,
-                            const char *name, sp_warnings *warnings, sp_error *error) {
-    return confine(problem, sp_field_from_segment(segment, &problem->grid, resampling, name, warnings, error), name,
-                   file_remedy, error);
+double *sp_problem_confine(const sp_problem *problem, double *m, const char *name, sp_error *error) {
+    return confine(problem, m, name, file_remedy, error);
 }
 
 double *sp_problem_read_state(const sp_problem *problem, const char *path, sp_warnings *warnings, sp_error *error) {
-    sp_ovf ovf;
-    if (!sp_ovf_read(path, &ovf, error))
-        return NULL;
-    if (ovf.count > 1)
-        sp_warn(warnings, "%s holds %d segments, of which the first is taken", path, ovf.count);
-    double *m = from_segment(problem, ovf.segments, SP_KEEP_NODES, path, warnings, error);
-    sp_ovf_free(&ovf);
-    return m;
+    return sp_problem_confine(problem, sp_field_from_file(path, &problem->grid, warnings, error), path, error);
 }
 
 typedef struct {
@@ -56,17 +47,30 @@ typedef struct {
     sp_error *error;
 } builder;
 
-// An absent setting leaves the state empty.
-static bool build_state(const builder *b, const sp_setting *setting, sp_state *state) {
-    if (!setting)
+// Does nothing unless the setting is there, and is a file or is none as `file` says.
+static bool build_state(const builder *b, const sp_setting *setting, bool file, sp_state *state) {
+    if (!setting || sp_setting_is(setting, "type", "file") != file)
         return true;
     state->relax = sp_setting_flag(setting, "relax");
     sp_texture_request request = {setting, &b->problem->grid, &b->problem->hamiltonian, b->scales, .error = b->error};
     state->m = sp_overlay_build(request, b->warnings);
-    bool whole_file = sp_setting_is(setting, "type", "file") && !sp_setting_find(setting, "within");
+    bool whole_file = file && !sp_setting_find(setting, "within");
     sp_label name = sp_setting_label(setting);
     state->m = confine(b->problem, state->m, name.text, whole_file ? file_remedy : overlay_remedy, b->error);
     return state->m != NULL;
+}
+
+static bool build_states(const builder *b, const sp_setting *root, bool files) {
+    sp_problem *problem = b->problem;
+    bool ok = build_state(b, sp_setting_find(root, "initial"), files, &problem->initial) &&
+              build_state(b, sp_setting_find(root, "final"), files, &problem->final);
+    sp_state *way_point = problem->via;
+    for (const sp_setting *setting = sp_setting_first(root, "via"); ok && setting;
+         setting = setting->next, way_point++) {
+        ok = build_state(b, setting, files, way_point);
+        way_point->relax = false;
+    }
+    return ok;
 }
 
 static sp_state *add_way_point(const builder *b) {
@@ -83,15 +87,18 @@ static sp_state *add_way_point(const builder *b) {
 
 static bool add_images(const builder *b, const sp_setting *from, int input) {
     sp_ovf ovf;
-    if (!sp_setting_ovf(from, input, &ovf, b->error))
+    if (!sp_setting_ovf(from, input, 3, &ovf, b->error))
         return false;
-    sp_resampling resampling = sp_setting_flag(from->parent, "resample") ? SP_RESAMPLE_LINEAR : SP_KEEP_NODES;
+    sp_resampling resampling = sp_resampling_of(from->parent, SP_RESAMPLE_LINEAR);
     sp_label name = sp_setting_label(from);
     bool ok = true;
     for (int s = 0; ok && s < ovf.count; s++) {
         sp_state *image = add_way_point(b);
         if (image)
-            image->m = from_segment(b->problem, &ovf.segments[s], resampling, name.text, b->warnings, b->error);
+            image->m = sp_problem_confine(b->problem,
+                                          sp_field_from_segment(&ovf.segments[s], &b->problem->grid, resampling,
+                                                                name.text, b->warnings, b->error),
+                                          name.text, b->error);
         ok = image && image->m;
     }
     sp_ovf_free(&ovf);
@@ -107,8 +114,6 @@ static void offer_end(sp_state *end, double *m) {
 
 static bool read_path(const builder *b, const sp_setting *from) {
     sp_problem *problem = b->problem;
-    if (problem->via_count > 0)
-        return sp_setting_fail(from, b->error, "via gives a first guess too; keep one of the two");
     for (int input = 0; input < from->input_count; input++)
         if (!add_images(b, from, input))
             return false;
@@ -136,15 +141,10 @@ void sp_hold_pinned_sites(const sp_problem *problem, double *m) {
 bool sp_states_build(const sp_setting *root, const sp_texture_scales *scales, sp_problem *problem,
                      sp_warnings *warnings, sp_error *error) {
     const builder b = {problem, scales, warnings, error};
-    if (!build_state(&b, sp_setting_find(root, "initial"), &problem->initial) ||
-        !build_state(&b, sp_setting_find(root, "final"), &problem->final))
+    // Files come first: one may have a zero vector, and formulas take longer.
+    if (!sp_problem_reset_way_points(problem, sp_setting_count(sp_setting_find(root, "via")), error) ||
+        !build_states(&b, root, true) || !build_states(&b, root, false))
         return false;
-    for (const sp_setting *setting = sp_setting_first(root, "via"); setting; setting = setting->next) {
-        sp_state *way_point = add_way_point(&b);
-        if (!way_point || !build_state(&b, setting, way_point))
-            return false;
-        way_point->relax = false;
-    }
     const sp_setting *from = sp_setting_find(sp_setting_find(root, "path"), "from");
     if (from && !read_path(&b, from))
         return false;

@@ -24,11 +24,13 @@ static int count_of(const char *text, char mark) {
     return count;
 }
 
-static bool is_about_the_guess(const char *key) {
-    for (const char *const *group = (const char *[]){"initial", "final", "via", "path", NULL}; *group; group++)
-        if (strncmp(key, *group, strlen(*group)) == 0)
-            return true;
-    return false;
+static const char *const KEYS_OF_THE_GUESS[] = {"initial", "final", "via", "path", NULL};
+static const char *const KEYS_OF_SIZE[] = {"mesh.cells", "lattice.cells", "layers", "path.images", NULL};
+
+static bool starts_with_any(const char *key, const char *const *starts) {
+    while (*starts && strncmp(key, *starts, strlen(*starts)) != 0)
+        starts++;
+    return *starts != NULL;
 }
 
 int sp_axes_count_key(const sp_axes *axes, const char *key) {
@@ -52,7 +54,8 @@ static bool read_keys(reader *r, const sp_config *config, sp_axes *axes, sp_axis
             return refuse(r, "%s has another unit than %s; give it a --vary of its own", key, copy);
         r->dimension = option->dimension;
         axis->whole = axis->whole || option->type == SP_OPTION_INTEGER || option->type == SP_OPTION_SIGN;
-        axes->continues = axes->continues && !is_about_the_guess(key);
+        axes->continues = axes->continues && !starts_with_any(key, KEYS_OF_THE_GUESS);
+        axes->resizes = axes->resizes || starts_with_any(key, KEYS_OF_SIZE);
     }
     axis->unit = sp_unit_name(r->dimension, 0);
     return true;

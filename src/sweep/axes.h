@@ -17,6 +17,7 @@ typedef struct {
     sp_axis axes[SP_MOST_AXES];
     int count, points;
     bool continues; // a point can start from another's path: no key is one of the first guess or of the solver
+    bool resizes;   // a key may change the memory that a point needs
 } sp_axes;
 
 // Each text is KEY=START:STOP:COUNT or KEY=A,B,C. Whether or not it fails, the axes must be freed.

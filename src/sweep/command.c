@@ -32,11 +32,16 @@ static bool has_temperature(sp_task *task, const sp_axes *axes) {
                    "%s has no temperature, which --rates needs; give one, as in --temperature 300", task->config_path);
 }
 
+// If the points differ in size, each is judged when it comes.
+static bool points_may_fit(sp_task *task, const sp_axes *axes) {
+    return axes->resizes || sp_task_fits(task, (sp_workload){.kind = SP_FOR_PATH});
+}
+
 static bool lead(sp_task *task, sp_team *team, sp_worker *worker, bool *all_idle) {
     sp_leader leader = {task, team, worker,
                         .plan = {.axes = worker->axes, .rates = task->job->rates, .alone = team->size == 1}};
     json_object_set_new(task->result.report, "ranks", json_integer(team->size));
-    const bool done = has_temperature(task, worker->axes) && sp_leader_open(&leader) && sp_leader_lead(&leader);
+    const bool done = sp_leader_open(&leader) && sp_leader_lead(&leader);
     *all_idle = leader.under_way == 0;
     sp_leader_close(&leader);
     return done;
@@ -70,9 +75,10 @@ static bool sweep(sp_task *task) {
         return false;
     task->silent = team.rank > 0;
     sp_axes axes = {0};
-    const bool ready = sp_task_load(task, SP_NEED_INITIAL | SP_NEED_FINAL | SP_NEED_FREE_SITE) &&
+    const bool ready = sp_task_outline(task, SP_NEEDS_OF_A_PATH) &&
                        sp_axes_read(&axes, task->config, job->varied, job->varied_count, &task->error) &&
-                       sp_task_name_folder(task);
+                       has_temperature(task, &axes) && points_may_fit(task, &axes) &&
+                       sp_task_fill(task, SP_NEEDS_OF_A_PATH) && sp_task_name_folder(task);
     sp_worker worker = {&axes, task->result.folder, job_for_runs(job, &team, axes.points)};
     sp_mode_memory modes = {0};
     worker.job.solver.mode_memory = &modes;
