@@ -26,19 +26,26 @@ Test(config, defaults) {
 
 Test(config, reads_text_as_people_type_and_save_it) {
     const char *const texts[] = {
-        BASE "field = (100000000000, 10, -0.5);\n",
-        BASE "field = [100000000000, 010, -0.5];\n",
-        BASE "field = (1e11, +10., -.5,);;\n",
-        BASE "field : [100000000000L, \"10 T\", \"-500 mT\", /* ] */ ] # no line end",
-        BASE "field\u00a0= (1E+11, 10, \u22120.5) demag = TRUE // \"unclosed /*",
-        "\ufeff# \u00b5\r\nfield = (1e11,\r\n10, -0.5);\r\n" BASE,
-        "# old line ends\rtemperature = 300 field = (1e11, 10, -0.5);\r" BASE,
+        BASE "field = (1000, 10, -0.5);\n",
+        BASE "field = [1000, 010, -0.5];\n",
+        BASE "field = (1e3, +10., -.5,);;\n",
+        BASE "field : [1000L, \"10 T\", \"-500 mT\", /* ] */ ] # no line end",
+        BASE "field\u00a0= (1E+3, 10, \u22120.5) demag = TRUE // \"unclosed /*",
+        "\ufeff# \u00b5\r\nfield = (1e3,\r\n10, -0.5);\r\n" BASE,
+        "# old line ends\rtemperature = 300 field = (1e3, 10, -0.5);\r" BASE,
     };
     for (size_t i = 0; i < COUNT(texts); i++) {
         sp_problem p = text_problem(texts[i], NULL);
-        cr_expect(p.field[0] == 1e11 && p.field[1] == 10 && p.field[2] == -0.5, "%s", texts[i]);
+        cr_expect(p.field[0] == 1e3 && p.field[1] == 10 && p.field[2] == -0.5, "%s", texts[i]);
         sp_problem_free(&p);
     }
+}
+
+Test(config, a_large_integer_keeps_its_value) {
+    sp_problem p =
+        text_problem(BASE "dynamics = { duration = 1e-9; current_scale = [100000000000, 100000000000L]; };", NULL);
+    cr_expect(p.dynamics.cases[0].current_scale == 1e11 && p.dynamics.cases[1].current_scale == 1e11);
+    sp_problem_free(&p);
 }
 
 Test(config, names_the_line_the_key_and_the_cause) {
@@ -91,6 +98,49 @@ Test(config, names_the_line_the_key_and_the_cause) {
     };
     for (size_t i = 0; i < COUNT(cases); i++)
         text_problem_refused(cases[i][0], NULL, cases[i][1]);
+}
+
+Test(config, a_bare_number_in_another_unit_is_refused_with_the_remedy) {
+    const char lattice[] =
+        "lattice = { type = \"sc\"; constant = 3e-10; cells = (2, 2, 2); }; material = { mu_s = 1; };";
+    const char *const cases[][4] = {
+        {BASE, "material.A=13", "material.A: 13 is out of range; give at most 1e-07 J/m. A bare number is in J/m",
+         "\"13 pJ/m\""},
+        {BASE, "material.A=1.3e-6", "in J/m", "\"1.3e-06 erg/cm\""},
+        {BASE, "material.Ms=0.58", "0, or a size of at least 10 A/m", "\"0.58 MA/m\" or \"0.58 T\""},
+        {BASE, "material.D_interfacial=-3", "in J/m^2", "\"-3 mJ/m^2\""},
+        {BASE, "material.gamma=2.211e5", "in rad/(s T)", "\"221100 m/(A s)\""},
+        {BASE, "mesh.cell_size[2]=0.4", "mesh.cell_size[2]: ", "\"0.4 nm\""},
+        {BASE, "layers={thickness=1e-9; coupling=-1}", "layers[0].coupling: ", "\"-1 mJ/m^2\""},
+        {BASE, "geometry={shape=\"box\"; size=(60,60,1)}", "in m", "\"60 nm\""},
+        {BASE, "geometry={shape=\"box\"; size=(1,1,1); rotation=45}", "in rad", "\"45 deg\""},
+        {BASE, "initial={type=\"skyrmion\"; radius=9}", "initial.radius: ", "\"9 nm\""},
+        {BASE, "initial={type=\"vortex\"; center=(0.5,0,0)}", "initial.center[0]: ", "\"0.5 nm\""},
+        {BASE, "field[2]=8e4", "in T", "\"80000 A/m\""},
+        {BASE, "dynamics.duration=1", "in s", "\"1 ns\""},
+        {BASE, "dynamics={duration=1e-9; pulses={field=(0,0,1); frequency=10}}", "in Hz", "\"10 GHz\""},
+        {lattice, "lattice.constant=2.7", "in m", "\"2.7 angstrom\""},
+        {lattice, "material.J=(1, -1e-21)", "material.J[1]: ", "\"-1e-21 J\""},
+        {lattice, "material.Ku1=1e-24", "in meV", "\"1e-24 J\""},
+        {lattice, "material.mu_s=2e-23", "in mu_B", "\"2e-23 J/T\""},
+        {lattice, "pairs.table={cell=(1,0,0); D=(0,0,1e-22)}", "in meV", "\"1e-22 J\""}};
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        text_problem_refused(cases[i][0], OVERRIDES(cases[i][1]), cases[i][2]);
+        text_problem_refused(cases[i][0], OVERRIDES(cases[i][1]), cases[i][3]);
+    }
+}
+
+Test(config, unusual_magnets_are_no_mistake) {
+    sp_problem p = text_problem(BASE, OVERRIDES("mesh.cell_size=(\"1 mm\", \"1 mm\", \"5 mm\")", "material.Ms=300",
+                                                "material.A=1e-8", "material.Ku1=1e-3", "material.gamma=221100 m/(A s)",
+                                                "field=(1e-20, 0, 2000)", "dynamics.duration=1 ms"));
+    cr_expect_float_eq(p.hamiltonian.kinds[0].gamma / 1.76e11, 1, 1e-3);
+    sp_problem_free(&p);
+    p = text_problem("lattice = { type = \"square\"; constant = \"1 um\"; cells = (2, 2, 1); }; material = { mu_s = "
+                     "3e7; Ku1 = 1e6; };"
+                     "pairs = { table = { cell = (1, 0, 0); J = 1e-6; D = (6e-17, 1, 0); }; };",
+                     NULL);
+    sp_problem_free(&p);
 }
 
 Test(config, every_truncation_is_read_or_refused) {

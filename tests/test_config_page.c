@@ -1,5 +1,5 @@
 // The tables of docs/config.md are the option table's. SPINPASS_UPDATE_DOCS=1 makes this test rewrite them.
-#include "config/options.h"
+#include "config/limits.h"
 #include "formats/file.h"
 
 #include <criterion/criterion.h>
@@ -22,8 +22,11 @@ static void write_type(FILE *out, const sp_option *option) {
         write_words(out, option->choices);
     if (option->section)
         fputs(option->section->title, out);
-    if (option->range)
-        fprintf(out, ", %g to %g", option->range->min, option->range->max);
+    const sp_range range = sp_option_range(option);
+    if (option->range || range.max < sp_limits_of(SP_PURE_NUMBER).most)
+        fprintf(out, ", %g to %g", range.min, range.max);
+    if (sp_option_least(option) > 0)
+        fprintf(out, "; 0, or at least %g in size", sp_option_least(option));
 }
 
 static void write_row(FILE *out, const sp_option *option) {

@@ -153,10 +153,10 @@ Test(lattice, bad_configs_are_refused) {
         {"regions={shape=\"box\"; size=(1,1,1); material={A=1e-11}}", "for a mesh"},
         {"material.mu_s=(1,2)", "one for each basis atom"},
         {"material.mu_s=0", "every site is vacant"},
-        {"material.J=1e-21", "give meV"},
+        {"material.J=1e-21", "in meV"},
         {"material.J=()", "at least one"},
         {"lattice.vectors=((1,0,0),(0,1,0),(0,0,1))", "not both"},
-        {"lattice={vectors=((1,0,0),(0,1,0),(1,1,0)); constant=1; cells=(2,2,2)}", "one plane"},
+        {"lattice={vectors=((1,0,0),(0,1,0),(1,1,0)); constant=1e-9; cells=(2,2,2)}", "one plane"},
         {"lattice.basis=((0,0,0),(1,0,0))", "same place"},
         {"pinned={cell=(6,0,0)}", "no such site"}};
     for (size_t c = 0; c < sizeof cases / sizeof *cases; c++)

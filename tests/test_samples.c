@@ -50,6 +50,7 @@ Test(maps, of_a_constant) {
     expect_anisotropies(KU1_MAP(""), (double[]){1e3, 2e3, -3e3, 0});
     expect_anisotropies(KU1_MAP("scale=5"), (double[]){5, 10, -15, 0});
     text_problem_refused(row, OVERRIDES("maps={constant=\"Ms\"; path=\"map.ovf\"}"), "does not convert to A/m");
+    text_problem_refused(row, OVERRIDES("maps={constant=\"A\"; path=\"map.ovf\"; scale=1}"), "at most 1e-07 J/m");
     text_problem_refused(row, OVERRIDES("maps={constant=\"Ms\"; path=\"map.ovf\"; scale=1}"), "maps[0]: Ms is -3");
     write_map(2, 1, "1", "1 0.5");
     expect_anisotropies(KU1_MAP("relative=true; resample=true"), (double[]){1e5, 1e5, 5e4, 5e4});

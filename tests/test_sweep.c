@@ -214,6 +214,7 @@ Test(cpu, bad_input_names_the_cause_and_loses_nothing) {
         {"--vary 'field[0]=0:0,5:3'", "decimal comma"},
         {"--vary 'field[0]=10:50 mT:3'", "every value its unit"},
         {"--vary 'field[0]=1 nm,2 nm'", "a number of T"},
+        {"--vary material.A=0:20:3", "as in \"20 pJ/m\""},
         {"--vary path.images=8:9:3", "whole numbers"},
         {"--vary 'field[0]=0,1' --vary 'field[1],field[0]=2,3'", "varied twice"},
         {"--vary temperature=1,2 --rates --temperature 3", "not varied"},

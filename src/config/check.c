@@ -1,11 +1,10 @@
 // Checks settings against the option table.
 #include "config/stages.h"
 
+#include "config/limits.h"
+
 #include <math.h>
 #include <string.h>
-
-// Products of a few such numbers stay finite.
-static const sp_range any_number = {-1e30, 1e30};
 
 static void become(sp_setting *setting, sp_setting_type type, double number) {
     sp_setting_clear(setting);
@@ -39,13 +38,8 @@ static bool check_number(sp_setting *setting, const sp_option *option, sp_error 
         return sp_setting_fail(setting, error, "give 1 or -1, not %g", value);
     if (option->type == SP_OPTION_INTEGER && value != floor(value))
         return sp_setting_fail(setting, error, "give a whole number, not %.15g", value);
-    const sp_range *range = option->range ? option->range : &any_number;
-    if (value >= range->min && value <= range->max)
-        return true;
-    const char *unit = sp_unit_name(option->dimension, 0);
-    bool low = value < range->min;
-    return sp_setting_fail(setting, error, "%g is out of range; give at %s %g%s%s", value, low ? "least" : "most",
-                           low ? range->min : range->max, unit ? " " : "", unit ? unit : "");
+    const sp_label objection = sp_option_objection(option, value);
+    return !*objection.text || sp_setting_fail(setting, error, "%s", objection.text);
 }
 
 static bool check_boolean(sp_setting *setting, sp_error *error) {

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-const sp_range sp_range_not_negative = {0, 1e30}, sp_range_positive = {1e-30, 1e30}, sp_range_length = {1e-15, 1e3},
+const sp_range sp_range_not_negative = {0, 1e30}, sp_range_gamma = {1e9, 1e15}, sp_range_length = {1e-15, 1e-2},
                sp_range_cell_count = {1, 1e8}, sp_range_counter = {0, 1e9};
 
 // clang-format off
@@ -17,7 +17,7 @@ static const sp_section path = {"Path", NULL, OPTIONS(
     {"max_iterations", SP_OPTION_INTEGER, .range = &(const sp_range){1, 1e9},
      .help = "the most iterations of the band; without it, the solver chooses"},
     {"adaptive", SP_OPTION_BOOLEAN, .fallback = "true", .help = "false keeps the number of images"},
-    {"tolerance", SP_OPTION_REAL, .dimension = SP_FIELD, .range = &sp_range_positive,
+    {"tolerance", SP_OPTION_REAL, .dimension = SP_FIELD, .range = &(const sp_range){1e-30, 1e30},
      .help = "the largest force across the path on any site; without it, the solver chooses"})};
 
 static const sp_section top = {"Top level", &sp_lattice_keys, OPTIONS(

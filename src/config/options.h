@@ -34,7 +34,7 @@ typedef struct {
     sp_dimension dimension;
     const char *fallback; // the default, written as in a config
     bool required;
-    const sp_range *range;      // NULL: any
+    const sp_range *range;      // NULL: any within the limits of its dimension
     const char *const *choices; // NULL after the last
     const char *const *only;    // the choices of the section's first key to which this one applies; NULL: all
     const sp_section *section;  // the keys of a group, or of the groups in a list

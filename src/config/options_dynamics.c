@@ -1,14 +1,14 @@
 // The keys of dynamics and of spin torques.
 #include "config/sections.h"
 
-static const sp_range time_range = {0, 1e6}, duration_range = {1e-21, 1e6}, spin_part = {-1e3, 1e3};
+static const sp_range duration_range = {1e-21, 1e30}, spin_part = {-1e3, 1e3};
 
 // clang-format off
 #define TIME(name, ...) {name, SP_OPTION_REAL, .dimension = SP_TIME, __VA_ARGS__}
 #define PULSE_SHAPE \
-    TIME("start", .fallback = "0", .range = &time_range, .help = "when it begins to rise"), \
+    TIME("start", .fallback = "0", .range = &sp_range_not_negative, .help = "when it begins to rise"), \
     TIME("duration", .range = &duration_range, .help = "from then until it begins to fall; without it, it stays on"), \
-    TIME("rise", .fallback = "0", .range = &time_range, .help = "how long it takes to rise, and to fall"), \
+    TIME("rise", .fallback = "0", .range = &sp_range_not_negative, .help = "how long it takes to rise, and to fall"), \
     TIME("period", .range = &duration_range, .help = "the time after which it repeats"), \
     {"count", SP_OPTION_INTEGER, .range = &sp_range_cell_count, .help = "how often it comes; without it, every period"}, \
     {"frequency", SP_OPTION_REAL, .dimension = SP_FREQUENCY, .fallback = "0", .range = &sp_range_not_negative, \

@@ -35,7 +35,7 @@ static const sp_section material = {"Material of a lattice", NULL, OPTIONS(
     ENERGIES("Kc1", .help = "cubic anisotropy of fourth order about x, y and z, for all basis atoms or for each"),
     ENERGIES("Kc2", .help = "the same of sixth order"),
     {"alpha", SP_OPTION_REAL, .range = &sp_range_not_negative, .help = "the Gilbert damping, as on a mesh"},
-    {"gamma", SP_OPTION_REAL, .dimension = SP_RATE_PER_FIELD, .fallback = "1.76085963023e11", .range = &sp_range_positive,
+    {"gamma", SP_OPTION_REAL, .dimension = SP_RATE_PER_FIELD, .fallback = "1.76085963023e11", .range = &sp_range_gamma,
      .help = "the gyromagnetic ratio, as on a mesh"})};
 
 static const sp_section region = {"Region of a lattice", &sp_shape_section, OPTIONS(

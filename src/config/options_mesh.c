@@ -1,6 +1,8 @@
 // The keys of a micromagnetic sample.
 #include "config/sections.h"
 
+static const sp_range dmi = {-0.1, 0.1};
+
 // clang-format off
 const sp_section sp_mesh_section = {"Mesh", NULL, OPTIONS(
     {"cells", SP_OPTION_INTEGER, .vector = true, .required = true, .range = &sp_range_cell_count,
@@ -29,11 +31,11 @@ const sp_section sp_material_section = {"Material", NULL, OPTIONS(
     {"c_axis1", SP_OPTION_DIRECTION, .vector = true, .fallback = "(1, 0, 0)", .help = "the first cubic axis"},
     {"c_axis2", SP_OPTION_DIRECTION, .vector = true, .fallback = "(0, 1, 0)",
      .help = "the second cubic axis, at right angles to the first"},
-    {"D_interfacial", SP_OPTION_REAL, .dimension = SP_ENERGY_PER_AREA, .fallback = "0",
+    {"D_interfacial", SP_OPTION_REAL, .dimension = SP_ENERGY_PER_AREA, .fallback = "0", .range = &dmi,
      .help = "interfacial DMI, with the sign of mumax3"},
-    {"D_bulk", SP_OPTION_REAL, .dimension = SP_ENERGY_PER_AREA, .fallback = "0", .help = "bulk DMI"},
+    {"D_bulk", SP_OPTION_REAL, .dimension = SP_ENERGY_PER_AREA, .fallback = "0", .range = &dmi, .help = "bulk DMI"},
     {"alpha", SP_OPTION_REAL, .range = &sp_range_not_negative, .help = "the Gilbert damping; barriers do not depend on it"},
-    {"gamma", SP_OPTION_REAL, .dimension = SP_RATE_PER_FIELD, .fallback = "1.76085963023e11", .range = &sp_range_positive,
+    {"gamma", SP_OPTION_REAL, .dimension = SP_RATE_PER_FIELD, .fallback = "1.76085963023e11", .range = &sp_range_gamma,
      .help = "the gyromagnetic ratio; barriers do not depend on it"})};
 
 #define CHANGES \
@@ -47,7 +49,7 @@ const sp_section sp_material_section = {"Material", NULL, OPTIONS(
 #define SCATTER(name) \
     {name, SP_OPTION_REAL, .range = &fraction, .help = "the standard deviation of " name " over its mean"}
 
-static const sp_range fraction = {0, 1}, sheet_count = {1, 1e4}, gap = {0, 1e3};
+static const sp_range fraction = {0, 1}, sheet_count = {1, 1e4}, gap = {0, 1e-2};
 
 const sp_section sp_region_section = {"Region", &sp_shape_section, OPTIONS(
     CHANGES,

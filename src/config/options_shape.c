@@ -1,6 +1,9 @@
 // The keys of shapes.
 #include "config/sections.h"
 
+// An extent of a metre is a way to say "right through".
+static const sp_range extent = {1e-15, 1};
+
 // clang-format off
 static const char *const placed[] = {"box", "cylinder", "ellipsoid", "polygon", NULL};
 
@@ -8,11 +11,11 @@ const sp_section sp_shape_section = {"Shape", NULL, OPTIONS(
     {"shape", SP_OPTION_CHOICE, .required = true,
      .choices = WORDS("box", "cylinder", "ellipsoid", "polygon", "file", "png", "union", "difference", "intersection"),
      .help = "the kind of shape; a cylinder is elliptic and stands along z"},
-    {"size", SP_OPTION_REAL, .vector = true, .dimension = SP_LENGTH, .required = true, .range = &sp_range_length,
+    {"size", SP_OPTION_REAL, .vector = true, .dimension = SP_LENGTH, .required = true, .range = &extent,
      .only = WORDS("box", "cylinder", "ellipsoid"), .help = "the full extents along x, y and z"},
     {"points", SP_OPTION_POINTS, .dimension = SP_LENGTH, .required = true, .only = WORDS("polygon"),
      .help = "the corners, in order either way round, measured from `center`"},
-    {"thickness", SP_OPTION_REAL, .dimension = SP_LENGTH, .range = &sp_range_length, .only = WORDS("polygon"),
+    {"thickness", SP_OPTION_REAL, .dimension = SP_LENGTH, .range = &extent, .only = WORDS("polygon"),
      .help = "the full extent along z; without it, the whole sample's"},
     {"center", SP_OPTION_REAL, .vector = true, .dimension = SP_LENGTH, .fallback = "(0, 0, 0)", .only = placed,
      .help = "the position of the middle"},

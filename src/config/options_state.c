@@ -17,7 +17,7 @@ const sp_section sp_state_section = {"State", NULL, OPTIONS(
      .help = "which of the file's segments, counted from 0"},
     RESAMPLE(.only = WORDS("file"), .help = "stretch a file with other node counts over the mesh"),
     {"center", SP_OPTION_REAL, .vector = true, .dimension = SP_LENGTH, .fallback = "(0, 0, 0)",
-     .only = WORDS(SOLITONS, "wall", "vortex", "spiral"),
+     .range = &(const sp_range){-0.1, 0.1}, .only = WORDS(SOLITONS, "wall", "vortex", "spiral"),
      .help = "the position, which may lie outside the sample; of a bobber, its tip"},
     {"radius", SP_OPTION_REAL, .dimension = SP_LENGTH, .required = true, .range = &sp_range_length, .only = WORDS(SOLITONS),
      .help = "the distance from the axis at which m is across it; of a hopfion, the radius of its core"},

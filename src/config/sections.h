@@ -11,7 +11,7 @@
 #define RESAMPLE(...)                                                                                                  \
     { "resample", SP_OPTION_BOOLEAN, .fallback = "false", __VA_ARGS__ }
 
-extern const sp_range sp_range_not_negative, sp_range_positive, sp_range_length, sp_range_cell_count, sp_range_counter;
+extern const sp_range sp_range_not_negative, sp_range_gamma, sp_range_length, sp_range_cell_count, sp_range_counter;
 extern const sp_section sp_mesh_section, sp_material_section, sp_shape_section, sp_region_section, sp_state_section;
 extern const sp_section sp_dynamics_section, sp_current_section;
 

@@ -37,6 +37,7 @@ static const unit units[] = {
     {"deg", SP_ANGLE, 0, SP_PI / 180},
     {"rad/(s T)", SP_RATE_PER_FIELD, 0, 1},
     {"Hz/T", SP_RATE_PER_FIELD, 0, 2 * SP_PI},
+    {"m/(A s)", SP_RATE_PER_FIELD, 0, 1 / SP_MU_0},
     {"s", SP_TIME, 0, 1},
     {"Hz", SP_FREQUENCY, 0, 1},
     {"A/m^2", SP_CURRENT_DENSITY, 0, 1},

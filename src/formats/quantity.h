@@ -20,6 +20,7 @@ typedef enum {
     SP_CURRENT_DENSITY,
     SP_ENERGY, // of an atom, kept in meV
     SP_MOMENT, // of an atom, kept in Bohr magnetons
+    SP_DIMENSIONS
 } sp_dimension;
 
 // Converts to the dimension's first unit, which a bare number has already. "2 nm" gives the same bits as 2e-9.

@@ -39,12 +39,8 @@ static bool read_shell_constants(lattice *l, sp_error *error) {
             return sp_setting_fail(list, error, "give at most %d shells, not %d; longer ranges need a table of pairs",
                                    MOST_SHELLS, sp_setting_count(list));
         int shell = 1;
-        for (const sp_setting *item = list ? list->first : NULL; item; item = item->next, shell++) {
-            if (item->number != 0 && fabs(item->number) < 1e-15)
-                return sp_setting_fail(item, error, "%g is too small; give meV, or a unit as in \"1e-21 J\"",
-                                       item->number);
+        for (const sp_setting *item = list ? list->first : NULL; item; item = item->next, shell++)
             l->shells = item->number != 0 && shell > l->shells ? shell : l->shells;
-        }
     }
     l->constants = sp_allocate((size_t)materials * l->shells + 1, sizeof *l->constants, error);
     for (int i = 0; l->constants && i < materials * SHELL_KEYS; i++) {

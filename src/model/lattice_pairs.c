@@ -1,5 +1,6 @@
 #include "model/lattice_pairs.h"
 
+#include "config/limits.h"
 #include "formats/table.h"
 #include "model/key_table.h"
 
@@ -29,6 +30,7 @@ typedef struct {
     const char *source;
     sp_key_table indices;
     pair *pairs;
+    double strongest; // of all the values
 } collection;
 
 #define reject(origin, error, format, ...)                                                                             \
@@ -94,6 +96,7 @@ static pair *find_pair(collection *all, const double *row, sp_error *error) {
 static bool collect(collection *all, const double *given, sp_origin origin, sp_error *error) {
     double row[COLUMNS], size = distance(given, (double[COLUMNS]){0});
     memcpy(row, given, sizeof row);
+    all->strongest = fmax(all->strongest, size);
     if (!check_indices(all->grid, row, origin, error))
         return false;
     int direction = direction_of(row), side = direction < 0;
@@ -164,11 +167,21 @@ static bool add_pair(const pair *p, double scale, const sp_grid *grid, sp_bonds 
     return true;
 }
 
+// Single values may be all but 0 from rounding, so only the table as a whole shows its unit.
+static bool check_unit(const sp_setting *group, double strongest, sp_error *error) {
+    return strongest == 0 || strongest >= sp_limits_of(SP_ENERGY).least ||
+           sp_setting_fail(group, error,
+                           "no value is larger than %g, and a bare number is in meV; for joules, head the columns as "
+                           "in \"J (J)\", or write values as in \"%g J\"",
+                           strongest, strongest);
+}
+
 bool sp_bonds_add_pairs(const sp_setting *pairs, const sp_grid *grid, sp_bonds *bonds, sp_warnings *warnings,
                         sp_error *error) {
     collection all = {grid, sp_setting_flag(pairs, "counted_twice"), .indices.key_size = INDICES * sizeof(int32_t)};
     double scale = sp_setting_number(pairs, "scale") * (all.counted_twice ? 2 : 1);
-    bool ok = !pairs || collect_all(pairs, &all, warnings, error);
+    bool ok =
+        !pairs || (collect_all(pairs, &all, warnings, error) && check_unit(pairs, fabs(scale) * all.strongest, error));
     for (int32_t p = 0; ok && p < all.indices.count; p++)
         ok = add_pair(&all.pairs[p], scale, grid, bonds, error);
     free(all.pairs);

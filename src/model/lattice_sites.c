@@ -24,9 +24,6 @@ static bool read_atom(const sp_sample *sample, int32_t material, int atom, sp_ki
                                    sample->grid.atoms, count);
         own[key] = sp_setting_item(list, count == 1 ? 0 : atom);
     }
-    if (own[MU_S]->number > 0 && own[MU_S]->number < 1e-6)
-        return sp_setting_fail(own[MU_S], error, "%g is too small; give Bohr magnetons, or a unit as in \"2e-23 J/T\"",
-                               own[MU_S]->number);
     const sp_setting *alpha = sp_lattice_constant(sample, material, "alpha");
     *kind = (sp_kind){.moment = own[MU_S]->number * SP_BOHR_MAGNETON,
                       .Ku1 = own[KU1]->number * SP_MEV,

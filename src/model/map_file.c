@@ -1,5 +1,6 @@
 #include "model/map_file.h"
 
+#include "config/limits.h"
 #include "model/field_file.h"
 
 #include <stdlib.h>
@@ -96,9 +97,15 @@ double *sp_map_of_quantity(const sp_setting *group, int components, sp_dimension
     sp_label unit = {""};
     double *values = read_map(group, components, grid, &unit, warnings, error), scale = 1;
     bool ok = values && read_scale(group, unit.text, dimension, &scale, error);
+    const double most = sp_limits_of(dimension).most;
+    const char *own = sp_unit_name(dimension, 0);
     for (int64_t i = 0; ok && i < components * grid->sites; i++) {
         values[i] *= scale;
-        ok = fabs(values[i]) <= 1e30 || sp_setting_fail(group, error, "the map holds %g; check its scale", values[i]);
+        ok = fabs(values[i]) <= most ||
+             sp_setting_fail(
+                 group, error,
+                 "the map holds %g, and at most %g%s%s is possible; set scale = what a value of 1 stands for",
+                 values[i], most, own ? " " : "", own ? own : "");
     }
     if (ok)
         return values;

@@ -1,5 +1,6 @@
 #include "sweep/axes.h"
 
+#include "config/limits.h"
 #include "formats/decimal.h"
 
 #include <math.h>
@@ -12,6 +13,7 @@ enum { MOST_KEYS = SP_MOST_ASSIGNMENTS / SP_MOST_AXES };
 typedef struct {
     const char *text;
     sp_dimension dimension;
+    const sp_option *option; // of the last key
     sp_error *error;
 } reader;
 
@@ -53,6 +55,7 @@ static bool read_keys(reader *r, const sp_config *config, sp_axes *axes, sp_axis
         if (key != copy && option->dimension != r->dimension)
             return refuse(r, "%s has another unit than %s; give it a --vary of its own", key, copy);
         r->dimension = option->dimension;
+        r->option = option;
         axis->whole = axis->whole || option->type == SP_OPTION_INTEGER || option->type == SP_OPTION_SIGN;
         axes->continues = axes->continues && !starts_with_any(key, KEYS_OF_THE_GUESS);
         axes->resizes = axes->resizes || starts_with_any(key, KEYS_OF_SIZE);
@@ -125,6 +128,20 @@ static bool check_values(const reader *r, const sp_axis *axis) {
     return true;
 }
 
+// A value out of range fails only its own points, unless all are. That of 0 is the same in any unit, and so says
+// nothing.
+static bool check_range(const reader *r, const sp_axis *axis) {
+    sp_label objection = {""};
+    for (int k = 0; k < axis->count; k++) {
+        if (axis->values[k] == 0)
+            continue;
+        objection = sp_option_objection(r->option, axis->values[k]);
+        if (!*objection.text)
+            break;
+    }
+    return !*objection.text || refuse(r, "%s", objection.text);
+}
+
 static bool read_axis(reader *r, const sp_config *config, sp_axes *axes, sp_axis *axis) {
     const char *equals = strchr(r->text, '=');
     for (size_t from = 0, to = 0; equals && r->text + from < equals && to + 1 < sizeof axis->keys; from++)
@@ -142,7 +159,7 @@ static bool read_axis(reader *r, const sp_config *config, sp_axes *axes, sp_axis
     if (read && (double)axes->points * axis->count > SP_MOST_POINTS)
         return refuse(r, "that makes %.0f points, and a sweep has at most %d", (double)axes->points * axis->count,
                       SP_MOST_POINTS);
-    return read && check_values(r, axis);
+    return read && check_values(r, axis) && check_range(r, axis);
 }
 
 bool sp_axes_read(sp_axes *axes, const sp_config *config, char *const *texts, int count, sp_error *error) {
