@@ -2,9 +2,9 @@
 #include "api/job.h"
 
 #include "config/options.h"
+#include "formats/decimal.h"
 #include "formats/file.h"
 
-#include <locale.h>
 #include <math.h>
 #include <string.h>
 
@@ -38,11 +38,9 @@ void spinpass_job_free(spinpass_job *job) {
 }
 
 static void append(char ***list, int *count, const char *value, sp_error *error) {
-    char **longer = realloc(*list, (*count + 1) * sizeof *longer);
-    if (!longer) {
-        sp_error_set(error, SPINPASS_MACHINE_FAILED, "out of memory");
+    char **longer = sp_reallocate(*list, *count + 1, sizeof *longer, error);
+    if (!longer)
         return;
-    }
     *list = longer;
     longer[*count] = sp_format(error, "%s", value);
     *count += longer[*count] != NULL;
@@ -78,10 +76,8 @@ static void set_whole(int *option, const char *name, const char *value, int leas
 
 static void set_real(double *option, const char *name, const char *value, sp_range range, const char *remedy,
                      sp_error *error) {
-    const locale_t c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    char *end;
-    const double number = strtod_l(value, &end, c_locale);
-    freelocale(c_locale);
+    const char *end;
+    const double number = sp_decimal_read(value, &end);
     if (*end || !(number >= range.min && number <= range.max))
         sp_error_set(error, SPINPASS_BAD_INPUT, "--%s cannot be '%s'; use %s", name, value, remedy);
     else

@@ -29,10 +29,17 @@ void sp_warn(sp_warnings *warnings, const char *format, ...) {
     warnings->count++;
 }
 
-void *sp_allocate(size_t count, size_t size, sp_error *error) {
-    void *memory = calloc(count ? count : 1, size);
+static void *granted(void *memory, size_t count, size_t size, sp_error *error) {
     if (!memory)
         sp_error_set(error, SPINPASS_MACHINE_FAILED, "out of memory: could not allocate %.3g MB",
                      (double)count * (double)size / 1e6);
     return memory;
+}
+
+void *sp_allocate(size_t count, size_t size, sp_error *error) {
+    return granted(calloc(count ? count : 1, size), count, size, error);
+}
+
+void *sp_reallocate(void *memory, size_t count, size_t size, sp_error *error) {
+    return granted(reallocarray(memory, count ? count : 1, size), count, size, error);
 }

@@ -30,3 +30,6 @@ void sp_warn(sp_warnings *warnings, const char *format, ...) __attribute__((form
 
 // Zeroed memory, to be released with free.
 void *sp_allocate(size_t count, size_t size, sp_error *error);
+
+// As reallocarray: after a failure, `memory` is as it was.
+void *sp_reallocate(void *memory, size_t count, size_t size, sp_error *error);

@@ -1,8 +1,10 @@
 #include "cli/cli.h"
 
+#include "base/constants.h"
+
 #include <math.h>
 
-static const double joules_per_eV = 1.602176634e-19;
+static const double joules_per_eV = SP_ELEMENTARY_CHARGE;
 
 static void show_barrier(const spinpass_job *job, const char *label, const char *direction) {
     char thermal[64] = "";

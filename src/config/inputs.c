@@ -82,8 +82,8 @@ static bool save_input(const sp_input *input, const char *path, sp_error *error)
 }
 
 static bool save_images(const sp_setting *setting, const char *folder, sp_error *error) {
-    int earlier =
-        count_images(folder, setting->input_kind, error); // those of a longer path saved here before must not stay
+    // Those of a longer path that was saved here before must not stay.
+    int earlier = count_images(folder, setting->input_kind, error);
     bool ok = true;
     for (int i = 0; ok && (i < setting->input_count || i < earlier); i++) {
         char *path = image_path(folder, setting->input_kind, i, error);

@@ -1,4 +1,5 @@
 // The keys of a micromagnetic sample.
+#include "config/constants.h"
 #include "config/sections.h"
 
 static const sp_range dmi = {-0.1, 0.1};
@@ -46,8 +47,9 @@ const sp_section sp_material_section = {"Material", NULL, OPTIONS(
 #define MAP_FILE(what) \
     {"path", SP_OPTION_FILE, .required = true, .help = (what)}, \
     RESAMPLE(.help = "stretch a file with other node counts over the mesh")
+#define WORD(name) #name,
 #define SCATTER(name) \
-    {name, SP_OPTION_REAL, .range = &fraction, .help = "the standard deviation of " name " over its mean"}
+    {#name, SP_OPTION_REAL, .range = &fraction, .help = "the standard deviation of " #name " over its mean"},
 
 static const sp_range fraction = {0, 1}, sheet_count = {1, 1e4}, gap = {0, 1e-2};
 
@@ -71,7 +73,7 @@ static const sp_section layer = {"Layer", NULL, OPTIONS(
 
 static const sp_section constant_map = {"Map of a constant", NULL, OPTIONS(
     {"constant", SP_OPTION_CHOICE, .required = true,
-     .choices = WORDS("Ms", "A", "A2", "Ku1", "Ku2", "Kc1", "Kc2", "D_interfacial", "D_bulk", "alpha"),
+     .choices = WORDS(SP_MESH_CONSTANTS(WORD) "alpha"),
      .help = "the constant that the file gives"},
     MAP_FILE("a scalar OVF file"),
     {"scale", SP_OPTION_REAL, .help = "what a value of 1 stands for, in SI; without it, the file's unit"},
@@ -91,9 +93,7 @@ static const sp_section boundary = {"Boundary", NULL, OPTIONS(
     {"exchange_scale", SP_OPTION_REAL, .required = true, .range = &sp_range_not_negative,
      .help = "the factor on the exchange across the boundary"})};
 
-static const sp_section scatter = {"Scatter", NULL, OPTIONS(
-    SCATTER("Ms"), SCATTER("A"), SCATTER("A2"), SCATTER("Ku1"), SCATTER("Ku2"), SCATTER("Kc1"), SCATTER("Kc2"),
-    SCATTER("D_interfacial"), SCATTER("D_bulk"))};
+static const sp_section scatter = {"Scatter", NULL, (const sp_option[]){SP_MESH_CONSTANTS(SCATTER) {0}}};
 
 static const sp_section grains = {"Grains", NULL, OPTIONS(
     {"size", SP_OPTION_REAL, .dimension = SP_LENGTH, .required = true, .range = &sp_range_length,

@@ -32,9 +32,13 @@ sp_setting *sp_setting_item(const sp_setting *list, int index) {
     return item;
 }
 
-double sp_setting_number(const sp_setting *group, const char *name) {
+double sp_setting_number_or(const sp_setting *group, const char *name, double otherwise) {
     const sp_setting *setting = sp_setting_find(group, name);
-    return setting ? setting->number : 0;
+    return setting ? setting->number : otherwise;
+}
+
+double sp_setting_number(const sp_setting *group, const char *name) {
+    return sp_setting_number_or(group, name, 0);
 }
 
 bool sp_setting_flag(const sp_setting *group, const char *name) {

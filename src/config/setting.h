@@ -3,7 +3,6 @@
 #pragma once
 
 #include "config/config.h"
-#include "config/options.h"
 
 typedef enum { SP_NUMBER, SP_BOOLEAN, SP_TEXT, SP_LIST, SP_GROUP } sp_setting_type;
 
@@ -50,6 +49,7 @@ sp_setting *sp_setting_first(const sp_setting *group, const char *list_name);
 int sp_setting_count(const sp_setting *list);
 sp_setting *sp_setting_item(const sp_setting *list, int index);
 double sp_setting_number(const sp_setting *group, const char *name);
+double sp_setting_number_or(const sp_setting *group, const char *name, double otherwise);
 bool sp_setting_flag(const sp_setting *group, const char *name);
 bool sp_setting_is(const sp_setting *group, const char *name, const char *choice);
 

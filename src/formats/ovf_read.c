@@ -213,11 +213,9 @@ static bool read_data(reader *r, const header *h, const char *format, sp_ovf_seg
 }
 
 static sp_ovf_segment *add_segment(sp_ovf *ovf, sp_error *error) {
-    sp_ovf_segment *segments = reallocarray(ovf->segments, ovf->count + 1, sizeof *segments);
-    if (!segments) {
-        sp_error_set(error, SPINPASS_MACHINE_FAILED, "out of memory");
+    sp_ovf_segment *segments = sp_reallocate(ovf->segments, ovf->count + 1, sizeof *segments, error);
+    if (!segments)
         return NULL;
-    }
     ovf->segments = segments;
     segments[ovf->count] = (sp_ovf_segment){0};
     return &segments[ovf->count++];

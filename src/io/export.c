@@ -13,9 +13,9 @@ static bool take_image(void *context, const double *values, int line, sp_error *
         return sp_fail(error, SPINPASS_BAD_INPUT,
                        "%s/" SP_PATH_TABLE ":%d: expected image %d; put the rows back in the order of `image`",
                        path->folder, line, path->count);
-    sp_saved_image *images = reallocarray(path->images, path->count + 1, sizeof *images);
+    sp_saved_image *images = sp_reallocate(path->images, path->count + 1, sizeof *images, error);
     if (!images)
-        return sp_fail(error, SPINPASS_MACHINE_FAILED, "out of memory");
+        return false;
     path->images = images;
     images[path->count++] = (sp_saved_image){values[1], values[2]};
     return true;

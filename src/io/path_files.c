@@ -89,11 +89,8 @@ bool sp_positions_file_write(const char *folder, const sp_problem *problem, sp_e
     const int64_t sites = problem->grid.sites;
     char *path = sp_format(error, "%s/" SP_POSITIONS_FILE, folder);
     double *positions = path ? sp_allocate(3 * sites, sizeof *positions, error) : NULL;
-    for (int64_t site = 0; positions && site < sites; site++) {
-        const sp_vector position = sp_grid_offset(&problem->grid, (sp_vector){0}, site);
-        for (int c = 0; c < 3; c++)
-            positions[c * sites + site] = position.c[c];
-    }
+    for (int64_t site = 0; positions && site < sites; site++)
+        sp_vector_store(positions, sites, site, sp_grid_offset(&problem->grid, (sp_vector){0}, site));
     const bool written = positions && sp_ovf_write(path, problem, positions, "positions", "m", error);
     free(positions);
     free(path);

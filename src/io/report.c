@@ -9,6 +9,7 @@
 #include <string.h>
 
 const char *const sp_term_names[SP_TERMS] = {"exchange", "dmi", "anisotropy", "zeeman", "demag"};
+const char *const sp_stage_names[SP_COST_STAGES] = {"ends", "band", "saddle", "check"};
 
 json_t *sp_json_number(double value) {
     return isfinite(value) ? json_real(value) : json_null();
@@ -223,10 +224,9 @@ void sp_report_cost(json_t *report, int iterations, double seconds, json_t *eval
 }
 
 void sp_report_staged_cost(json_t *report, int iterations, double seconds, const int64_t *evaluations) {
-    static const char *const stages[SP_COST_STAGES] = {"ends", "band", "saddle", "check"};
     json_t *by_stage = json_object();
     for (int stage = 0; stage < SP_COST_STAGES; stage++)
-        set_integer(by_stage, stages[stage], evaluations[stage]);
+        set_integer(by_stage, sp_stage_names[stage], evaluations[stage]);
     sp_report_cost(report, iterations, seconds, by_stage);
 }
 

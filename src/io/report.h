@@ -6,6 +6,7 @@
 #include <jansson.h>
 
 extern const char *const sp_term_names[SP_TERMS];
+extern const char *const sp_stage_names[SP_COST_STAGES];
 
 // null unless the value is finite.
 json_t *sp_json_number(double value);

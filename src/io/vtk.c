@@ -51,7 +51,7 @@ static void begin_array(FILE *stream, int64_t numbers) {
 }
 
 static void put_spin(FILE *stream, const sp_grid *grid, const double *m, int64_t site) {
-    put_reals(stream, (double[]){m[site], m[grid->sites + site], m[2 * grid->sites + site]}, 3);
+    put_reals(stream, sp_vector_load(m, grid->sites, site).c, 3);
 }
 
 static void write_points(FILE *stream, const sp_grid *grid, const double *m, double energy) {

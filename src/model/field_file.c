@@ -60,7 +60,7 @@ static void compare_steps(const sp_ovf_segment *segment, const sp_grid *grid, co
     }
 }
 
-static bool has_nodes_of(const sp_ovf_segment *segment, const sp_grid *grid) {
+bool sp_segment_has_nodes_of(const sp_ovf_segment *segment, const sp_grid *grid) {
     const int nodes[3] = {sp_grid_file_nodes(grid, 0), grid->cells[1], grid->cells[2]};
     return memcmp(segment->nodes, nodes, sizeof nodes) == 0;
 }
@@ -68,7 +68,7 @@ static bool has_nodes_of(const sp_ovf_segment *segment, const sp_grid *grid) {
 bool sp_segment_fits(const sp_ovf_segment *segment, const sp_grid *grid, sp_resampling resampling, const char *name,
                      sp_error *error) {
     const int *nodes = segment->nodes;
-    return resampling != SP_KEEP_NODES || has_nodes_of(segment, grid) ||
+    return resampling != SP_KEEP_NODES || sp_segment_has_nodes_of(segment, grid) ||
            sp_fail(error, SPINPASS_BAD_INPUT,
                    "%s: the file has %d x %d x %d nodes and the %s has %d x %d x %d %s; make them agree, or "
                    "name the file in the config with resample = true",
@@ -81,7 +81,7 @@ double *sp_field_from_segment(const sp_ovf_segment *segment, const sp_grid *grid
                               const char *name, sp_warnings *warnings, sp_error *error) {
     if (!sp_segment_fits(segment, grid, resampling, name, error))
         return NULL;
-    const bool same = has_nodes_of(segment, grid);
+    const bool same = sp_segment_has_nodes_of(segment, grid);
     compare_steps(segment, grid, name, warnings);
     double *field = sp_allocate(3 * grid->sites, sizeof *field, error);
     for (int64_t place = 0; field && place < grid->sites; place++) {

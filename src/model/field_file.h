@@ -22,7 +22,9 @@ double *sp_field_from_setting(const sp_setting *group, const sp_grid *grid, sp_r
 // The same for the first segment of a file, which is not resampled.
 double *sp_field_from_file(const char *path, const sp_grid *grid, sp_warnings *warnings, sp_error *error);
 
-// These fail as the first two would, but make no field.
+bool sp_segment_has_nodes_of(const sp_ovf_segment *segment, const sp_grid *grid);
+
+// These fail as sp_field_from_segment and sp_field_from_setting would, but make no field.
 bool sp_segment_fits(const sp_ovf_segment *segment, const sp_grid *grid, sp_resampling resampling, const char *name,
                      sp_error *error);
 bool sp_field_setting_fits(const sp_setting *group, const sp_grid *grid, sp_error *error);

@@ -13,10 +13,6 @@ static inline sp_vector direction_of(const sp_setting *state, const char *name) 
     return sp_vector_unit(vector_of(state, name));
 }
 
-static inline double number_or(const sp_setting *state, const char *name, double fallback) {
-    return sp_setting_find(state, name) ? sp_setting_number(state, name) : fallback;
-}
-
 // Right-handed unit vectors.
 typedef struct {
     sp_vector x, y, z;

@@ -40,9 +40,9 @@ static void fill_gaps(const sp_problem *problem, double *m) {
 }
 
 bool sp_guess_add(sp_guess *guess, const sp_problem *problem, const sp_ovf_segment *image, sp_error *error) {
-    double **images = (double **)reallocarray((void *)guess->images, guess->count + 1, sizeof *images);
+    double **images = (double **)sp_reallocate((void *)guess->images, guess->count + 1, sizeof *images, error);
     if (!images)
-        return sp_fail(error, SPINPASS_MACHINE_FAILED, "out of memory");
+        return false;
     guess->images = images;
     double *m = sp_field_from_segment(image, &problem->grid, SP_RESAMPLE_LINEAR, "", &(sp_warnings){0}, error);
     if (!m)
@@ -54,11 +54,9 @@ bool sp_guess_add(sp_guess *guess, const sp_problem *problem, const sp_ovf_segme
 
 // Stretching would mix the atoms of a basis, the two halves of an antiferromagnet, or the layers of a stack.
 static bool can_fit(const sp_problem *problem, const sp_ovf_segment *image) {
-    bool same = true;
-    for (int axis = 0; axis < 3; axis++)
-        same = same && image->nodes[axis] == sp_grid_file_nodes(&problem->grid, axis);
-    return same || (problem->grid.atoms <= 1 && !problem->sublattice &&
-                    (!problem->grid.layers || image->nodes[2] == problem->grid.cells[2]));
+    return sp_segment_has_nodes_of(image, &problem->grid) ||
+           (problem->grid.atoms <= 1 && !problem->sublattice &&
+            (!problem->grid.layers || image->nodes[2] == problem->grid.cells[2]));
 }
 
 bool sp_guess_read(sp_guess *guess, const sp_problem *problem, const char *folder, sp_error *error) {

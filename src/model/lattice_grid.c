@@ -97,9 +97,9 @@ static sp_vector bond_vector(const sp_grid *grid, const sp_bond *bond) {
 
 bool sp_bonds_add(sp_bonds *bonds, const sp_grid *grid, sp_bond bond, sp_error *error) {
     if (bonds->count == bonds->room) {
-        sp_bond *items = reallocarray(bonds->items, 2 * bonds->room + 64, sizeof *items);
+        sp_bond *items = sp_reallocate(bonds->items, 2 * bonds->room + 64, sizeof *items, error);
         if (!items)
-            return sp_fail(error, SPINPASS_MACHINE_FAILED, "out of memory");
+            return false;
         *bonds = (sp_bonds){items, bonds->count, 2 * bonds->room + 64};
     }
     bond.r = bond_vector(grid, &bond);

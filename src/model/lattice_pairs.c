@@ -82,11 +82,10 @@ static pair *find_pair(collection *all, const double *row, sp_error *error) {
     int32_t index = sp_key_table_intern(&all->indices, key, error);
     if (index < 0)
         return NULL;
-    pair *pairs = room == all->indices.room ? all->pairs : reallocarray(all->pairs, all->indices.room, sizeof *pairs);
-    if (!pairs) {
-        sp_error_set(error, SPINPASS_MACHINE_FAILED, "out of memory");
+    pair *pairs =
+        room == all->indices.room ? all->pairs : sp_reallocate(all->pairs, all->indices.room, sizeof *pairs, error);
+    if (!pairs)
         return NULL;
-    }
     all->pairs = pairs;
     if (index == known)
         pairs[index] = (pair){0};

@@ -12,31 +12,32 @@ const sp_setting *sp_lattice_constant(const sp_sample *sample, int32_t material,
     return list;
 }
 
+// A key's item for one basis atom; NULL on failure.
+static const sp_setting *of_atom(const sp_sample *sample, int32_t material, int atom, const char *name,
+                                 sp_error *error) {
+    const sp_setting *list = sp_lattice_constant(sample, material, name);
+    const int count = sp_setting_count(list);
+    if (count == 1 || count == sample->grid.atoms)
+        return sp_setting_item(list, count == 1 ? 0 : atom);
+    sp_setting_error(list, error, "give one value, or one for each basis atom (%d), not %d", sample->grid.atoms, count);
+    return NULL;
+}
+
+static double number_of(const sp_setting *setting) {
+    return setting ? setting->number : NAN;
+}
+
 static bool read_atom(const sp_sample *sample, int32_t material, int atom, sp_kind *kind, sp_error *error) {
-    enum { MU_S, KU1, KU2, KC1, KC2, U_AXIS, KEYS };
-    static const char *const names[KEYS] = {"mu_s", "Ku1", "Ku2", "Kc1", "Kc2", "u_axis"};
-    const sp_setting *own[KEYS];
-    for (int key = 0; key < KEYS; key++) {
-        const sp_setting *list = sp_lattice_constant(sample, material, names[key]);
-        int count = sp_setting_count(list);
-        if (count != 1 && count != sample->grid.atoms)
-            return sp_setting_fail(list, error, "give one value, or one for each basis atom (%d), not %d",
-                                   sample->grid.atoms, count);
-        own[key] = sp_setting_item(list, count == 1 ? 0 : atom);
-    }
-    const sp_setting *alpha = sp_lattice_constant(sample, material, "alpha");
-    *kind = (sp_kind){.moment = own[MU_S]->number * SP_BOHR_MAGNETON,
-                      .Ku1 = own[KU1]->number * SP_MEV,
-                      .Ku2 = own[KU2]->number * SP_MEV,
-                      .Kc1 = own[KC1]->number * SP_MEV,
-                      .Kc2 = own[KC2]->number * SP_MEV,
+    *kind = (sp_kind){.moment = number_of(of_atom(sample, material, atom, "mu_s", error)) * SP_BOHR_MAGNETON,
                       .c_axes = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}},
-                      .alpha = alpha ? alpha->number : NAN,
-                      .gamma = sp_lattice_constant(sample, material, "gamma")->number};
-    sp_vector axis;
-    sp_setting_components(own[U_AXIS], axis.c);
+                      .alpha = number_of(sp_lattice_constant(sample, material, "alpha")),
+                      .gamma = number_of(sp_lattice_constant(sample, material, "gamma"))};
+#define IN_JOULES(name) kind->name = number_of(of_atom(sample, material, atom, #name, error)) * SP_MEV;
+    SP_ON_SITE_CONSTANTS(IN_JOULES)
+    sp_vector axis = {{0}};
+    sp_setting_components(of_atom(sample, material, atom, "u_axis", error), axis.c);
     sp_vector_store(kind->u_axis, 1, 0, sp_vector_unit(axis));
-    return true;
+    return error->status == SPINPASS_OK;
 }
 
 sp_kind *sp_lattice_on_site_terms(const sp_sample *sample, sp_error *error) {

@@ -79,7 +79,7 @@ static bool read_scale(const sp_setting *group, const char *unit, sp_dimension d
     bool given = sp_setting_find(group, "scale") != NULL;
     bool no_unit =
         !*unit || strcasecmp(unit, "1") == 0 || strcasecmp(unit, "none") == 0 || strcasecmp(unit, "unspecified") == 0;
-    *scale = given ? sp_setting_number(group, "scale") : 1;
+    *scale = sp_setting_number_or(group, "scale", 1);
     if (given || (no_unit && dimension != SP_FIELD))
         return true;
     sp_label one = {""};

@@ -1,32 +1,23 @@
 #include "model/material.h"
 
 #include "base/constants.h"
+#include "config/sections.h"
 
 #include <stddef.h>
 
-// Grains draw their random numbers in this order.
+#define CONSTANT(name) {#name, offsetof(sp_material, name)},
+
 static const struct {
     const char *name;
     size_t offset;
-    sp_dimension dimension;
-} constants[SP_CONSTANTS] = {
-    {"Ms", offsetof(sp_material, Ms), SP_MAGNETISATION},
-    {"A", offsetof(sp_material, A), SP_ENERGY_PER_LENGTH},
-    {"A2", offsetof(sp_material, A2), SP_ENERGY_TIMES_LENGTH},
-    {"Ku1", offsetof(sp_material, Ku1), SP_ENERGY_PER_VOLUME},
-    {"Ku2", offsetof(sp_material, Ku2), SP_ENERGY_PER_VOLUME},
-    {"Kc1", offsetof(sp_material, Kc1), SP_ENERGY_PER_VOLUME},
-    {"Kc2", offsetof(sp_material, Kc2), SP_ENERGY_PER_VOLUME},
-    {"D_interfacial", offsetof(sp_material, D_interfacial), SP_ENERGY_PER_AREA},
-    {"D_bulk", offsetof(sp_material, D_bulk), SP_ENERGY_PER_AREA},
-};
+} constants[SP_CONSTANTS] = {SP_MESH_CONSTANTS(CONSTANT)};
 
 const char *sp_constant_name(int index) {
     return constants[index].name;
 }
 
 sp_dimension sp_constant_dimension(int index) {
-    return constants[index].dimension;
+    return sp_section_find(&sp_material_section, constants[index].name)->dimension;
 }
 
 double *sp_material_constant(sp_material *material, int index) {
@@ -39,13 +30,12 @@ static void read_axis(const sp_setting *group, const char *name, sp_vector *axis
 }
 
 void sp_material_read(sp_material *material, const sp_setting *group) {
-    for (int i = 0; i < SP_CONSTANTS; i++)
-        if (sp_setting_find(group, constants[i].name))
-            *sp_material_constant(material, i) = sp_setting_number(group, constants[i].name);
-    if (sp_setting_find(group, "alpha"))
-        material->alpha = sp_setting_number(group, "alpha");
-    if (sp_setting_find(group, "gamma"))
-        material->gamma = sp_setting_number(group, "gamma");
+    for (int i = 0; i < SP_CONSTANTS; i++) {
+        double *constant = sp_material_constant(material, i);
+        *constant = sp_setting_number_or(group, constants[i].name, *constant);
+    }
+    material->alpha = sp_setting_number_or(group, "alpha", material->alpha);
+    material->gamma = sp_setting_number_or(group, "gamma", material->gamma);
     read_axis(group, "u_axis", &material->u_axis);
     read_axis(group, "c_axis1", &material->c_axis1);
     read_axis(group, "c_axis2", &material->c_axis2);

@@ -1,12 +1,16 @@
 // The constants of a cell.
 #pragma once
 
+#include "config/constants.h"
 #include "config/setting.h"
 #include "model/vector.h"
 
+#define SP_MEMBER(name) double name;
+#define SP_INDEX(name) SP_INDEX_OF_##name,
+
 // SI, as in the config; the axes are unit vectors. On a lattice these stay 0: its constants are read from `group`.
 typedef struct {
-    double Ms, A, A2, Ku1, Ku2, Kc1, Kc2, D_interfacial, D_bulk;
+    SP_MESH_CONSTANTS(SP_MEMBER)
     double alpha, gamma; // alpha is NAN unless given
     sp_vector u_axis, c_axis1, c_axis2;
     bool pinned;
@@ -17,7 +21,7 @@ typedef struct {
 } sp_material;
 
 // The scalar constants, by number.
-enum { SP_CONSTANTS = 9 };
+enum { SP_MESH_CONSTANTS(SP_INDEX) SP_CONSTANTS };
 const char *sp_constant_name(int index);
 sp_dimension sp_constant_dimension(int index);
 double *sp_material_constant(sp_material *material, int index);

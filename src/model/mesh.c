@@ -206,13 +206,11 @@ static void find_links(const site_classes *classes, const surroundings *key, con
 
 static sp_kind on_site_terms(const sp_material *material, double volume) {
     sp_kind kind = {.moment = material->Ms * volume,
-                    .Ku1 = material->Ku1 * volume,
-                    .Ku2 = material->Ku2 * volume,
-                    .Kc1 = material->Kc1 * volume,
-                    .Kc2 = material->Kc2 * volume,
                     .alpha = material->alpha,
                     .gamma = material->gamma,
                     .pinned = material->pinned};
+#define TIMES_VOLUME(name) kind.name = material->name * volume;
+    SP_ON_SITE_CONSTANTS(TIMES_VOLUME)
     sp_vector c_axis3 = sp_vector_cross(material->c_axis1, material->c_axis2);
     for (int c = 0; c < 3; c++) {
         kind.u_axis[c] = material->u_axis.c[c];

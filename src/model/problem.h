@@ -44,8 +44,8 @@ typedef struct {
     double field[3];    // tesla
     double temperature; // kelvin; 0 if not given
     sp_state initial, final;
-    sp_state
-        *via; // the way-points, or the inner images of `path.from`. Pinned sites agree with `initial` in all states
+    // The way-points, or the inner images of `path.from`. Pinned sites agree with `initial` in all states.
+    sp_state *via;
     int via_count;
     sp_path_settings path;
     sp_schedule dynamics;

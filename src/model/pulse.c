@@ -2,18 +2,14 @@
 
 #include "base/constants.h"
 
-static double number_or(const sp_setting *group, const char *name, double otherwise) {
-    return sp_setting_find(group, name) ? sp_setting_number(group, name) : otherwise;
-}
-
 static bool read_pulse(const sp_setting *group, sp_pulse *pulse, sp_error *error) {
     const bool repeats = sp_setting_find(group, "period");
     *pulse = (sp_pulse){.height = {{sp_setting_number(group, "scale")}},
                         .start = sp_setting_number(group, "start"),
-                        .duration = number_or(group, "duration", INFINITY),
+                        .duration = sp_setting_number_or(group, "duration", INFINITY),
                         .rise = sp_setting_number(group, "rise"),
                         .period = sp_setting_number(group, "period"),
-                        .count = number_or(group, "count", repeats ? INFINITY : 1),
+                        .count = sp_setting_number_or(group, "count", repeats ? INFINITY : 1),
                         .frequency = sp_setting_number(group, "frequency"),
                         .phase = sp_setting_number(group, "phase")};
     sp_setting_vector(group, "field", pulse->height.c);

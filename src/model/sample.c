@@ -15,9 +15,11 @@ typedef struct {
 static bool add_materials(sp_sample *sample, const sp_key_table *coats, sp_painter *painter, const void *context,
                           sp_error *error) {
     int64_t count = (int64_t)sample->material_count + coats->count;
-    sp_material *materials = count < INT32_MAX ? reallocarray(sample->materials, count, sizeof *materials) : NULL;
+    if (count >= INT32_MAX)
+        return sp_fail(error, SPINPASS_BAD_INPUT, "the sample has over 2e9 materials; use fewer maps, or fewer cells");
+    sp_material *materials = sp_reallocate(sample->materials, count, sizeof *materials, error);
     if (!materials)
-        return sp_fail(error, SPINPASS_MACHINE_FAILED, "out of memory");
+        return false;
     sample->materials = materials;
     for (int32_t i = 0; i < coats->count; i++) {
         const coat *key = sp_key_table_key(coats, i);

@@ -79,13 +79,13 @@ bool sp_soliton_fill(const sp_texture_request *r) {
     sp_vector center = vector_of(r->state, "center");
     frame axes = frame_about(axis_of(r->state));
     double R = sp_setting_number(r->state, "radius"), core = sp_setting_number(r->state, "core");
-    double helicity = number_or(r->state, "helicity", r->scales->helicity + (core < 0 ? 0 : SP_PI));
+    double helicity = sp_setting_number_or(r->state, "helicity", r->scales->helicity + (core < 0 ? 0 : SP_PI));
     double tail = fabs(axes.z.c[2]) == 1 ? r->scales->tail_length[core * axes.z.c[2] < 0] : INFINITY;
     dimensions d = {.radius = R,
-                    .inner_radius = number_or(r->state, "inner_radius", R / 3),
-                    .length = number_or(r->state, "length", R),
+                    .inner_radius = sp_setting_number_or(r->state, "inner_radius", R / 3),
+                    .length = sp_setting_number_or(r->state, "length", R),
                     .width = fmin(tail, 2 * R / 3),
-                    .chirality = number_or(r->state, "chirality", r->scales->helicity < 0 ? -1 : 1)};
+                    .chirality = sp_setting_number_or(r->state, "chirality", r->scales->helicity < 0 ? -1 : 1)};
     if (d.inner_radius >= R)
         return sp_setting_fail(sp_setting_find(r->state, "inner_radius"), r->error, "give less than radius, %g m", R);
     for (int64_t site = 0; site < r->grid->sites; site++) {

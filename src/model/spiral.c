@@ -43,12 +43,12 @@ bool sp_spiral_fill(const sp_texture_request *r) {
     double twist = sp_vector_dot(sample.twist, axes.z);
     if (fabs(twist) < 1e-9 * sp_vector_length(sample.twist)) // across the axis, but for rounding
         twist = 0;
-    double period = number_or(r->state, "period", 2 * SP_PI * sample.stiffness / fabs(twist));
+    double period = sp_setting_number_or(r->state, "period", 2 * SP_PI * sample.stiffness / fabs(twist));
     if (!(period > 0 && period <= 1e3))
         return sp_setting_fail(r->state, r->error,
                                "exchange and DMI favour no period for this direction and axis; add period = ...");
-    double q = number_or(r->state, "chirality", twist < 0 ? -1 : 1) * 2 * SP_PI / period;
-    double cone = number_or(r->state, "cone", SP_PI / 2);
+    double q = sp_setting_number_or(r->state, "chirality", twist < 0 ? -1 : 1) * 2 * SP_PI / period;
+    double cone = sp_setting_number_or(r->state, "cone", SP_PI / 2);
     for (int64_t site = 0; site < r->grid->sites; site++) {
         double phase = q * sp_vector_dot(sp_grid_offset(r->grid, center, site), direction);
         sp_vector_store(r->m, r->grid->sites, site, from_angles(&axes, sin(cone), phase, cos(cone)));

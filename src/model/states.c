@@ -75,11 +75,9 @@ static bool build_states(const builder *b, const sp_setting *root, bool files) {
 
 static sp_state *add_way_point(const builder *b) {
     sp_problem *problem = b->problem;
-    sp_state *via = reallocarray(problem->via, problem->via_count + 1, sizeof *via);
-    if (!via) {
-        sp_error_set(b->error, SPINPASS_MACHINE_FAILED, "out of memory");
+    sp_state *via = sp_reallocate(problem->via, problem->via_count + 1, sizeof *via, b->error);
+    if (!via)
         return NULL;
-    }
     problem->via = via;
     via[problem->via_count] = (sp_state){0};
     return &via[problem->via_count++];

@@ -71,7 +71,7 @@ static bool fill_wall(const sp_texture_request *r) {
     if (given && (opposite(through, from) || opposite(through, to)))
         return sp_setting_fail(given, r->error, "this is parallel to a domain; give a direction between from and to");
     arc halves[2] = {arc_between(from, through), arc_between(to, through)};
-    double width = number_or(r->state, "width", r->scales->wall_width);
+    double width = sp_setting_number_or(r->state, "width", r->scales->wall_width);
     for (int64_t site = 0; site < r->grid->sites; site++) {
         double x = sp_vector_dot(sp_grid_offset(r->grid, center, site), normal) / width;
         const arc *half = &halves[x > 0];

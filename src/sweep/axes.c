@@ -2,6 +2,7 @@
 
 #include "config/limits.h"
 #include "formats/decimal.h"
+#include "formats/file.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -151,10 +152,9 @@ static bool read_axis(reader *r, const sp_config *config, sp_axes *axes, sp_axis
         return refuse(
             r, "write KEY=START:STOP:COUNT or KEY=A,B,C, as in field[2]=0:0.1:11; up to %d keys may share the values",
             MOST_KEYS);
-    char *values = strdup(equals + 1 + strspn(equals + 1, " "));
-    const bool read = (values || sp_fail(r->error, SPINPASS_MACHINE_FAILED, "out of memory")) &&
-                      read_keys(r, config, axes, axis) &&
-                      (strchr(values, ':') ? read_range : read_list)(r, values, axis);
+    char *values = sp_format(r->error, "%s", equals + 1 + strspn(equals + 1, " "));
+    const bool read =
+        values && read_keys(r, config, axes, axis) && (strchr(values, ':') ? read_range : read_list)(r, values, axis);
     free(values);
     if (read && (double)axes->points * axis->count > SP_MOST_POINTS)
         return refuse(r, "that makes %.0f points, and a sweep has at most %d", (double)axes->points * axis->count,

@@ -53,7 +53,7 @@ static bool follow(sp_task *task, sp_team *team, sp_worker *worker, bool ready) 
     sp_order order;
     for (int from; team->receive(team, &from, &order, sizeof order, &link) && (from < 0 || order.kind != SP_STOP);) {
         if (from < 0) {
-            sp_sweep_pause();
+            sp_team_pause();
             continue;
         }
         sp_reply reply = ready ? sp_worker_obey(worker, &order) : (sp_reply){.order = order};

@@ -6,11 +6,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
-
-void sp_sweep_pause(void) {
-    nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
-}
 
 // The result so far.
 static bool write_draft(sp_leader *l, bool finished) {
@@ -227,7 +222,7 @@ bool sp_leader_lead(sp_leader *l) {
         if (rank >= 0)
             hand_out(l, rank);
         else
-            sp_sweep_pause();
+            sp_team_pause();
         finished = l->under_way == 0;
     }
     l->stopping = true;

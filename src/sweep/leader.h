@@ -37,6 +37,3 @@ void sp_leader_close(sp_leader *leader);
 
 // Until all is done, or the task is interrupted.
 bool sp_leader_lead(sp_leader *leader);
-
-// For a rank that waits: spinning would take a core from one that works.
-void sp_sweep_pause(void);

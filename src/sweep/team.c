@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <stdlib.h>
+#include <time.h>
 
 // As Open MPI, MPICH and srun tell it.
 static long launched_ranks(void) {
@@ -35,4 +36,8 @@ bool sp_team_join(sp_team *team, sp_error *error) {
                                               "%ld ranks were started, but MPI joined %d; use the launcher of the MPI "
                                               "that spinpass was built with, or srun --mpi=pmix",
                                               launched, team->size));
+}
+
+void sp_team_pause(void) {
+    nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
 }

@@ -18,5 +18,8 @@ struct sp_team {
 // Without a launcher, the team is this process alone, and has no functions.
 bool sp_team_join(sp_team *team, sp_error *error);
 
+// For a rank that waits: spinning would take a core from one that works.
+void sp_team_pause(void);
+
 typedef bool sp_team_joiner(sp_team *team, sp_error *error);
 __attribute__((visibility("default"))) sp_team_joiner sp_mpi_join; // in the module

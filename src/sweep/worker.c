@@ -37,8 +37,8 @@ static void call(errand *e, spinpass_job *job, spinpass_status (*command)(spinpa
     e->backward = sp_json_figure(report, "barrier.backward_J");
     e->reply.interrupted = status == SPINPASS_INTERRUPTED;
     e->reply.evaluations += json_integer_value(counts);
-    for (const char *const *stage = (const char *[]){"ends", "band", "saddle", "check", NULL}; *stage; stage++)
-        e->reply.evaluations += json_integer_value(json_object_get(counts, *stage));
+    for (int stage = 0; stage < SP_COST_STAGES; stage++)
+        e->reply.evaluations += json_integer_value(json_object_get(counts, sp_stage_names[stage]));
     if (!report && !e->reply.interrupted)
         snprintf(e->reply.failure, sizeof e->reply.failure, "%.511s", job->error.message);
     sp_result_clear(&job->result);
