@@ -83,6 +83,7 @@ Test(inputs, mistakes_are_found_before_the_sample_is_built) {
         {"energy --state cut.ovf", "cut short"},
         {"modes --state absent.ovf", "cannot read absent.ovf"},
         {"dynamics", "dynamics is missing"},
+        {"dynamics --set dynamics.duration=1e-9", "alpha is missing"},
         {"dynamics" DYNAMICS " --set dynamics.repeats=2", "give a `temperature`"},
         {"dynamics" DYNAMICS " --set 'current.zhang_li.pulses={period=1e-9}'", "needs a `duration`"},
         {"sweep --vary 'field[3]=1,2'", "has 3 items"}};

@@ -84,16 +84,26 @@ static bool require_free_site(const sp_setting *root, const sp_hamiltonian *h, s
                            "every magnetic cell is pinned, so nothing can move; make the pinned regions smaller");
 }
 
-static bool require_dynamics(const sp_setting *root, sp_error *error) {
-    return sp_setting_find(root, "dynamics") ||
-           sp_setting_fail(root, error,
-                           "dynamics is missing, and this command needs it; add dynamics = { duration = \"1 ns\"; };");
+// As a key or as a map's constant. The config's parser bounds the depth of this recursion.
+// NOLINTNEXTLINE(misc-no-recursion)
+static bool mentions_alpha(const sp_setting *group) {
+    bool found = sp_setting_find(group, "alpha") || sp_setting_is(group, "constant", "alpha");
+    for (const sp_setting *part = group->first; !found && part; part = part->next)
+        found = mentions_alpha(part);
+    return found;
 }
 
-static bool require_damping(const sp_setting *root, const sp_hamiltonian *h, sp_error *error) {
-    return sp_has_damping(h) ||
-           sp_setting_fail(sp_setting_find(root, "material"), error,
+static bool refuse_undamped(const sp_setting *root, sp_error *error) {
+    return sp_setting_fail(sp_setting_find(root, "material"), error,
                            "alpha is missing, and dynamics needs it; add the Gilbert damping, as in alpha = 0.1");
+}
+
+// Whether every site has an alpha shows only in the sample.
+static bool require_dynamics(const sp_setting *root, sp_error *error) {
+    if (!sp_setting_find(root, "dynamics"))
+        return sp_setting_fail(
+            root, error, "dynamics is missing, and this command needs it; add dynamics = { duration = \"1 ns\"; };");
+    return mentions_alpha(root) || refuse_undamped(root, error);
 }
 
 // Fills in the problem's Hamiltonian, and what the states need to know of the materials.
@@ -188,7 +198,7 @@ bool sp_problem_fill(const sp_config *config, unsigned needs, sp_problem *proble
         return lower(root, problem, &scales, warnings, error);
     return sp_screen_inputs(root, &problem->grid, error) && lower(root, problem, &scales, warnings, error) &&
            (!(needs & SP_NEED_FREE_SITE) || require_free_site(root, h, error)) &&
-           (!(needs & SP_NEED_DYNAMICS) || require_damping(root, h, error)) &&
+           (!(needs & SP_NEED_DYNAMICS) || sp_has_damping(h) || refuse_undamped(root, error)) &&
            sp_states_build(root, &scales, problem, warnings, error) &&
            sp_currents_build(root, &problem->grid, h, problem->currents, warnings, error) &&
            (!(needs & SP_NEED_TENSOR) || sp_problem_add_tensor(problem, error));
