@@ -245,7 +245,7 @@ TEST_BACK_ENDS(a_trajectory_is_the_first_guess_of_a_path) {
 Test(cpu, what_cannot_have_been_meant_is_told) {
     static const char *const cases[][2] = {
         {"--set dynamics.time_step=4e-12", "shorten it"},
-        {"--set 'dynamics.pulses={field=(0,0,1); start=2}'", "starts after the dynamics has ended"},
+        {"--set 'dynamics.pulses={field=(0,0,1); start=2e-9}'", "starts after the dynamics has ended"},
         {"--set dynamics.current_scale=2", "has no `current`"},
         {"--set dynamics.temperature=1 --set material.alpha=0", "no thermal field"},
         {"--set 'dynamics.field=(-1,0,0)'", "never moved"},
