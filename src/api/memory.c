@@ -29,7 +29,7 @@ static double solver_bytes(sp_workload work, const sp_problem *outline, bool dou
     }
 }
 
-// By opening it for a problem that has no sites.
+// A GPU is usable if it opens for a problem that has no sites.
 static bool has_gpu(const sp_solver_options *options) {
     const sp_problem nothing = {.hamiltonian.cells = {1, 1, 1}};
     sp_solver *solver =

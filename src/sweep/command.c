@@ -74,6 +74,7 @@ static bool sweep(sp_task *task) {
     if (!sp_team_join(&team, &task->error))
         return false;
     task->silent = team.rank > 0;
+    task->options.gpu = team.local_rank;
     sp_axes axes = {0};
     const bool ready = sp_task_outline(task, SP_NEEDS_OF_A_PATH) &&
                        sp_axes_read(&axes, task->config, job->varied, job->varied_count, &task->error) &&
