@@ -1,5 +1,6 @@
 """Fields as spinpass writes them: OVF 2.0 in binary 8. Other programs' files are the library's to read."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
@@ -30,10 +31,12 @@ def _read_header(stream: BinaryIO) -> Grid:
     header: dict[str, str] = {}
     for line in stream:
         if line == BEGIN_DATA:
-            return Grid(
-                tuple(int(header[f"{axis}nodes"]) for axis in "xyz"),
-                tuple(float(header[f"{axis}stepsize"]) for axis in "xyz"),
-            )
+            with suppress(KeyError, ValueError):
+                return Grid(
+                    tuple(int(header[f"{axis}nodes"]) for axis in "xyz"),
+                    tuple(float(header[f"{axis}stepsize"]) for axis in "xyz"),
+                )
+            break
         key, _, value = line.decode(errors="replace").lstrip("# ").partition(":")
         header[key] = value
     raise BadInput(f"{stream.name} is damaged, or was not written by spinpass")
@@ -49,8 +52,9 @@ def read(path: Path) -> Array:
     with path.open("rb") as stream:
         nx, ny, nz = _read_header(stream).nodes
         count = 1 + 3 * nx * ny * nz
-        values = np.fromfile(stream, "<f8", count)
-    if len(values) != count or values[0] != CHECK_VALUE:
+        fits = min(nx, ny, nz) > 0 and 8 * count <= path.stat().st_size - stream.tell()
+        values = np.fromfile(stream, "<f8", count if fits else 0)
+    if not fits or values[0] != CHECK_VALUE:
         raise BadInput(f"{path} is damaged or cut short")
     return values[1:].reshape(nz, ny, nx, 3).transpose(2, 1, 0, 3)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import csv
 import os
 from collections.abc import Iterable, Sequence
 from functools import cached_property
@@ -20,6 +21,11 @@ if TYPE_CHECKING:
     import discretisedfield
 
 RESULT_FILE = "result.json"
+TEXT_COLUMNS = ("status", "reason")  # of sweep.csv
+
+
+def _cells(column: str, cells: list[str]) -> list[str] | list[float]:
+    return cells if column in TEXT_COLUMNS else [float(cell or "nan") for cell in cells]
 
 
 class Fields(Sequence[Array]):
@@ -60,8 +66,9 @@ class Result(Answer):
 
     def _file(self, name: str) -> Path:
         """Files are read late, so they might be those of a later run."""
-        if (self.folder / RESULT_FILE).read_bytes() != self._json:
-            raise BadInput(f"the result in {self.folder} has been replaced since it was loaded; load it again")
+        current = self.folder / RESULT_FILE
+        if not current.is_file() or current.read_bytes() != self._json:
+            raise BadInput(f"the result in {self.folder} has been moved or replaced since it was loaded; load it again")
         if not (self.folder / name).is_file():
             raise BadInput(f"{self.folder} holds no {name}")
         return self.folder / name
@@ -72,10 +79,15 @@ class Result(Answer):
 
     def table(self, name: str) -> Record:
         """A CSV file of the folder: an array for each column, with NaN for an empty cell."""
-        header, *lines = self._file(name).read_text(encoding="utf-8-sig").splitlines()
-        names = header.split(",")
-        rows = np.array([[float(cell or "nan") for cell in line.split(",")] for line in lines])
-        return Record(dict(zip(names, rows.reshape(-1, len(names)).T, strict=True)))
+        file = self._file(name)
+        try:
+            columns = zip(*csv.reader(file.read_text(encoding="utf-8-sig").splitlines()), strict=True)
+            table = Record({key: np.array(_cells(key, cells)) for key, *cells in columns})
+        except (csv.Error, ValueError):
+            table = Record({})
+        if not table:
+            raise BadInput(f"{file} is damaged or cut short")
+        return table
 
     def _require_barrier(self) -> None:
         if not self.converged:

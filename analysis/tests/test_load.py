@@ -62,6 +62,29 @@ def test_a_stack_has_its_true_heights(tmp_path: Path) -> None:
     np.testing.assert_allclose(spinpass.relax(stack, tmp_path).positions[0, 0, :, 2], (-2e-9, 2e-9))
 
 
+@pytest.mark.parametrize("content", ["", "a,b\n1\n2\n", "a,b\n1,2\n3", "a,b\n1,x\n"])
+def test_a_damaged_table_is_named(island: spinpass.Result, tmp_path: Path, content: str) -> None:
+    copy = shutil.copytree(island.folder, tmp_path / "copy")
+    (copy / "path.csv").write_text(content)
+    with pytest.raises(spinpass.BadInput, match=r"path\.csv is damaged"):
+        _ = spinpass.load(copy).path
+
+
+@pytest.mark.parametrize("line", [b"", b"xnodes: six", b"xnodes: -6", b"xnodes: 6000000000000"])
+def test_a_damaged_header_is_named(island: spinpass.Result, tmp_path: Path, line: bytes) -> None:
+    file = shutil.copytree(island.folder, tmp_path / "copy") / "saddle.ovf"
+    file.write_bytes(file.read_bytes().replace(b"xnodes: 6", line))
+    with pytest.raises(spinpass.BadInput, match=r"saddle\.ovf is damaged"):
+        _ = spinpass.load(file.parent).saddle
+
+
+def test_a_folder_that_has_moved_is_named(island: spinpass.Result, tmp_path: Path) -> None:
+    result = spinpass.load(shutil.copytree(island.folder, tmp_path / "copy"))
+    result.folder.rename(tmp_path / "elsewhere")
+    with pytest.raises(spinpass.BadInput, match="has been moved"):
+        _ = result.saddle
+
+
 def test_damage_is_named_and_images_are_read_late(island: spinpass.Result, tmp_path: Path) -> None:
     with pytest.raises(spinpass.BadInput, match=r"holds no result\.json"):
         spinpass.load(tmp_path)

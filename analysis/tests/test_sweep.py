@@ -55,6 +55,13 @@ def test_values_may_be_written_in_many_ways(values: object, tmp_path: Path) -> N
     np.testing.assert_allclose(sweep.axes["field[0],field[1]"], [0.1, 0.3], rtol=1e-14)
 
 
+def test_the_table_has_text_and_a_heading_with_commas(tmp_path: Path) -> None:
+    table = spinpass.sweep(SPIN, tmp_path, vary={"field[0],field[1]": [0.1, 3]}, threads=1).table("sweep.csv")
+    assert table["field[0],field[1]"].tolist() == [0.1, 3]
+    assert (table.status.tolist(), table.reason.tolist()) == (["converged", "no_barrier"], ["", "same_ends"])
+    assert np.isnan(table.forward_J).tolist() == [False, True]
+
+
 @pytest.mark.parametrize(
     ("vary", "cause"),
     [
