@@ -98,13 +98,15 @@ class Writer:
             elif value.ndim in (3, 4):
                 raise BadInput("via: give a list of arrays, one for each way-point")
             else:
-                value = list(value) if value.ndim else value.item()
+                value = list(value) if value.ndim else value[()]
         if isinstance(value, os.PathLike) or (names_file and isinstance(value, str)):
             return quote(absolute(value), key)
         if isinstance(value, str):
             return quote(value, key)
         if isinstance(value, bool | np.bool_):
             return "true" if value else "false"
+        if isinstance(value, np.floating):
+            value = float(str(value))  # a float32's 0.1 stays 0.1
         if isinstance(value, numbers.Real) and math.isfinite(value):
             return repr(float(value)).removesuffix(".0")
         if isinstance(value, Mapping):

@@ -24,6 +24,7 @@ Config = FilePath | Mapping[str, Any]
 
 OK, MACHINE_FAILED, BAD_INPUT = range(3)  # of spinpass_status
 MAKE_RESULTS = ("run", "relax", "modes", "search", "dynamics", "sweep")
+TAKE_CONFIGS = (*MAKE_RESULTS, "check", "energy", "bench")
 REFRESH_S = 0.1
 
 
@@ -97,15 +98,24 @@ def answer(command: str, outcome: Outcome) -> Result | Rate | None:
     return load(os.fsdecode(outcome.folder)) if outcome.folder and command in MAKE_RESULTS else None
 
 
+def check_types(command: str, argument: object, options: Mapping[str, Any]) -> None:
+    """The library gets only text, so it would take a value of the wrong type for the name of a file."""
+    takes_config = command in TAKE_CONFIGS
+    if not isinstance(argument, str | os.PathLike | None) and not (takes_config and isinstance(argument, Mapping)):
+        wanted = "a file or a dict" if takes_config else "a name"
+        raise BadInput(f"{command} takes {wanted} first, not this {type(argument).__name__}")
+    if not isinstance(options.get("state", ""), str | os.PathLike | np.ndarray):
+        raise BadInput('state takes a file or an array; give any other state as set={"initial": state}')
+    for name, example in ("set", '{"path.images": 24}'), ("vary", '{"field[2]": [0, 0.1, 0.2]}'):
+        if not isinstance(options.get(name, {}), Mapping):
+            raise BadInput(f"{name} takes a dict, such as {example}")
+
+
 def execute(command: str, argument: Config | None, options: Mapping[str, Any]) -> Record:
     """A Result if the command writes a result folder, a Rate for `rate`, and otherwise its JSON."""
     options = {name: value for name, value in options.items() if value is not None}
-    quiet, overrides = options.pop("quiet", False), options.pop("set", {})
-    if not isinstance(overrides, Mapping):
-        raise BadInput('set takes a dict, such as {"path.images": 24}')
-    varied = options.pop("vary", {})
-    if not isinstance(varied, Mapping):
-        raise BadInput('vary takes a dict, such as {"field[2]": [0, 0.1, 0.2]}')
+    check_types(command, argument, options)
+    quiet, overrides, varied = options.pop("quiet", False), options.pop("set", {}), options.pop("vary", {})
     with tempfile.TemporaryDirectory(prefix="spinpass-") as scratch:
         writer = Writer(Path(scratch))
         if not isinstance(argument, str | os.PathLike | None):

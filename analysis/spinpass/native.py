@@ -31,9 +31,8 @@ SIGNATURES = {
 
 def find(kind: str, name: str) -> Path:
     """A file of the build. `kind` is its folder once installed: bin or lib."""
-    installed = [
-        Path(part, "installed", kind) for part in sys.modules["spinpass"].__path__
-    ]  # two, after pip install -e
+    # After `pip install -e`, the package has two folders.
+    installed = [Path(part, "installed", kind) for part in sys.modules["spinpass"].__path__]
     build = os.environ.get("SPINPASS_BUILD")
     for folder in [Path(build)] if build else [*installed, Path(__file__).resolve().parents[2] / "build"]:
         if (folder / name).is_file():

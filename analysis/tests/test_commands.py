@@ -127,6 +127,17 @@ def test_bad_options_raise() -> None:
         spinpass.check("absent.cfg")
     with pytest.raises(spinpass.BadInput, match="takes a dict"):
         spinpass.check(GRAIN, set=["path.images=8"])
+    with pytest.raises(spinpass.BadInput, match="state takes a file or an array"):
+        spinpass.energy(GRAIN, {"type": "uniform", "m": (0, 0, 1)})
+    with pytest.raises(spinpass.BadInput, match="takes a file or a dict first, not this int"):
+        spinpass.check(3)
+    with pytest.raises(spinpass.BadInput, match="rate takes a name first, not this dict"):
+        spinpass.rate(GRAIN)
+
+
+def test_single_precision_numbers_are_taken_as_written() -> None:
+    sample = spinpass.check(GRAIN, set={"mesh.cell_size": np.float32([1e-9, 0.7e-9, 0.3e-9])}).sample
+    assert sample.cell_size_m == [1e-9, 0.7e-9, 0.3e-9]
 
 
 def test_results_are_replaced_only_by_force() -> None:
