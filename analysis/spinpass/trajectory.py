@@ -19,10 +19,15 @@ PASSAGE_FIGURES = ("passed", "mean_time_s", "error_s")
 MOST_CASES_LISTED = 100
 
 
+def field_unit(strongest_T: float) -> tuple[str, float]:
+    """The unit in which to show fields up to this one, and its size in tesla."""
+    return ("mT", 1e-3) if strongest_T < 1 else ("T", 1)
+
+
 def _setting(case: Case, key: str) -> str:
     if key == "field_T":
-        scale, unit = (1e3, "mT") if np.abs(case.field_T).max() < 1 else (1, "T")
-        return f"B = ({', '.join(f'{scale * part + 0:g}' for part in case.field_T)}) {unit}"
+        unit, tesla = field_unit(np.abs(case.field_T).max())
+        return f"B = ({', '.join(f'{part / tesla + 0:g}' for part in case.field_T)}) {unit}"
     return {"current_scale": "{:g} \u00d7 J", "temperature_K": "{:g} K", "seed": "seed {}"}[key].format(case[key])
 
 

@@ -4,10 +4,14 @@ import argparse
 import os
 import signal
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from string import ascii_lowercase
+from typing import Any
+
+from matplotlib.figure import Figure
 
 from ..errors import BadInput
 from ..folders import load
@@ -18,17 +22,26 @@ from ..trajectory import Dynamics
 from . import figures, files, gallery, motion, report, surveys
 from .style import UNITS, Choices, journal, printable
 
+STATE_FIGURES = {"state": figures.state, "terms": figures.terms, "slices": figures.slices}
+# What each command's result has, with its main figure first.
+FIGURES: dict[str, Mapping[str, Callable[[Any, Choices], Figure]]] = {
+    "run": {
+        "path": figures.path,
+        "arrhenius": figures.arrhenius,
+        "terms": figures.terms,
+        "convergence": figures.convergence,
+        "slices": figures.slices,
+    },
+    "relax": STATE_FIGURES,
+    "modes": {"modes": gallery.modes, **STATE_FIGURES},
+    "search": {"saddles": gallery.saddles},
+    "dynamics": motion.FIGURES,
+    "sweep": surveys.FIGURES,
+}
 PICTURES = {
-    "run": ("path", "arrhenius", "terms", "convergence", "slices", "animation", "report"),
-    "relax": ("state", "terms", "slices", "report"),
-    "modes": ("modes", "state", "terms", "slices", "report"),
-    "search": ("saddles", "report"),
-    "dynamics": ("dynamics", "passage", "terms", "slices", "animation", "report"),
-    "sweep": ("barriers", "maps", "report"),
+    command: [*names, *["animation"] * (command in ("run", "dynamics")), "report"] for command, names in FIGURES.items()
 }
 COMMANDS = "`run`, `relax`, `modes`, `search`, `dynamics` or `sweep`"
-DAMAGE = (AttributeError, FileNotFoundError, LookupError, TypeError, ValueError)
-HOMES = {"modes": gallery, "saddles": gallery, "barriers": surveys, "maps": surveys}
 FIXED_SUFFIXES = {"animation": "gif", "report": "html"}
 
 
@@ -75,15 +88,23 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
+@contextmanager
+def _blaming_damage(folders: Sequence[str], task: str) -> Iterator[None]:
+    """A file that is cut short or edited shows as a missing key or a wrong type, wherever it is first used."""
+    try:
+        yield
+    except BadInput:
+        raise
+    except (AttributeError, FileNotFoundError, LookupError, TypeError, ValueError) as error:
+        raise BadInput(f"cannot {task}; is a file of {' or '.join(folders)} damaged? {error}") from error
+
+
 def _lacking(result: Result) -> dict[str, str]:
     """For pictures that not every result of its kind has: what this one lacks, if anything."""
-    if isinstance(result, Dynamics | Sweep):
-        try:
-            return motion.pictures(result) if isinstance(result, Dynamics) else surveys.pictures(result)
-        except BadInput:
-            raise
-        except DAMAGE as error:
-            raise BadInput(f"is a file of {result.folder} damaged? {error}") from error
+    if isinstance(result, Dynamics):
+        return motion.pictures(result)
+    if isinstance(result, Sweep):
+        return surveys.pictures(result)
     has_rate = (result.folder / RATE_FILE).exists()
     return {"arrhenius": "" if has_rate else f"a rate; run `spinpass rate` on {result.folder} first"}
 
@@ -94,7 +115,7 @@ def _names(results: Sequence[Result], asked: str | None) -> list[str]:
         if result.get("command") not in (PICTURES if len(results) == 1 else ["run"]):
             wanted = COMMANDS if len(results) == 1 else "`run`, as a comparison needs"
             raise BadInput(f"{result.folder} is not a result of {wanted}")
-    pictures = PICTURES[results[0].command] if len(results) == 1 else ("comparison",)
+    pictures = PICTURES[results[0].command] if len(results) == 1 else ["comparison"]
     lacking = _lacking(results[0])
     offered = [name for name in pictures if not lacking.get(name)]
     if asked == "all":
@@ -134,7 +155,9 @@ def _plot(arguments: argparse.Namespace) -> None:
     )
     if choices.cases and not isinstance(result, Dynamics):
         raise BadInput(f"--cases: {result.folder} is not a result of `dynamics`")
-    names, labels = _names(results, arguments.draw), _labels(results, arguments.label)
+    with _blaming_damage(arguments.folders, "choose the pictures"):
+        names = _names(results, arguments.draw)
+    labels = _labels(results, arguments.label)
     folder = (arguments.output or Path(arguments.folders[0])).expanduser()
     if any(place.exists() and not place.is_dir() for place in (folder, *folder.parents)):
         raise BadInput(f"-o: {folder} cannot be a folder, as a file is in the way")
@@ -155,19 +178,15 @@ def _plot(arguments: argparse.Namespace) -> None:
             return files.animate(frames(), 250 if result.images else 120)
         if name == "report":
             return report.render(result, choices, choices.title or labels[0], frames())
-        inputs = (results, labels) if name == "comparison" else (result,)
-        draw = getattr(motion if isinstance(result, Dynamics) else HOMES.get(name, figures), name)
-        return files.encode(draw(*inputs, choices), arguments.format, arguments.dpi)
+        if name == "comparison":
+            figure = figures.comparison(results, labels, choices)
+        else:
+            figure = FIGURES[result.command][name](result, choices)
+        return files.encode(figure, arguments.format, arguments.dpi)
 
     for name, file in targets.items():
-        try:
+        with _blaming_damage(arguments.folders, f"draw {name}"):
             content = render(name)
-        except BadInput:
-            raise
-        except DAMAGE as error:
-            raise BadInput(
-                f"cannot draw {name}; is a file of {' or '.join(arguments.folders)} damaged? {error}"
-            ) from error
         files.write(file, content)
         print(printable(str(file)))
 

@@ -10,13 +10,9 @@ from matplotlib.ticker import MaxNLocator
 
 from ..ovf import Array
 from ..result import Result
-from .style import BLUE, COLOURS, DASHES, GREY, VERMILION, Choices
+from .style import BLUE, GREY, VERMILION, Choices, line_style
 
 TERMS = {"exchange": "exchange", "dmi": "DMI", "anisotropy": "anisotropy", "zeeman": "Zeeman", "demag": "demag"}
-
-
-def line_style(number: int) -> dict[str, Any]:
-    return {"color": COLOURS[number % len(COLOURS)], "linestyle": DASHES[number % len(DASHES)]}
 
 
 def saddle_images(result: Result) -> list[int]:

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from ..errors import BadInput
 from ..ovf import Array
 from ..result import Result
+from .style import spread
 
 Sites = NDArray[np.intp]
 X, Y, Z = range(3)
@@ -162,8 +163,7 @@ class Sample:
             across = Y if Y in self.extended else X
             return [self._cut((across, Z), focus[1 - across], "")]
         layered = self.is_stack or len(self.heights) <= 2
-        count = min(len(self.heights), MOST_LAYERS if layered and thorough else FEW_LAYERS)
-        heights = self.heights[np.linspace(len(self.heights) - 1, 0, count).round().astype(int)]
+        heights = spread(list(self.heights[::-1]), MOST_LAYERS if layered and thorough else FEW_LAYERS)
         layers = [self._section(Z, height) for height in (heights if layered or thorough else [focus[Z]])]
         upright = [] if layered else [Y, X] if thorough else [Y]
         return layers + [self._section(normal, focus[normal]) for normal in upright]

@@ -6,12 +6,11 @@ from string import ascii_lowercase
 import numpy as np
 from matplotlib.figure import Figure
 
-from ..errors import BadInput
 from ..result import Result
 from . import curves, lifetimes
 from .cuts import Cut, Sample
-from .layout import ABOVE_AXES, BELOW_AXES, LEFT, LINE, RIGHT, chart, curve_height, legend_below, page, wrap
-from .snapshots import KEY, Panel, Sheet, add_axes
+from .layout import ABOVE_AXES, BELOW_AXES, LEFT, LINE, RIGHT, add_axes, chart, curve_height, legend_below, page, wrap
+from .snapshots import Panel, Reel, Sheet, row_under_curve
 from .style import Choices, verdict
 
 
@@ -24,10 +23,8 @@ def _roles(result: Result) -> dict[int, str]:
 def chosen_images(result: Result, choices: Choices, wanted: int) -> list[int]:
     """The ends and the highest image; then saddles, minima and the rest, each time the furthest from those taken."""
     count, distance = len(result.images), result.path.distance_rad
-    if choices.images:
-        if max(choices.images) >= count:
-            raise BadInput(f"--images: {result.folder} has the images 0 to {count - 1}")
-        return sorted(set(choices.images))
+    if picked := choices.picked(result.folder, "images", count):
+        return picked
     chosen = {0, count - 1, curves.summit(result)}
     for pool in (curves.saddle_images(result), _roles(result), range(count)):
         while len(chosen) < wanted and (left := sorted(set(pool) - chosen)):
@@ -36,16 +33,16 @@ def chosen_images(result: Result, choices: Choices, wanted: int) -> list[int]:
 
 
 def _snapshots(result: Result, choices: Choices, cuts: Sequence[Cut], with_curve: bool) -> Figure:
+    wanted, left = row_under_curve(cuts, choices)
     if result.images:
         roles = _roles(result)
-        images = chosen_images(result, choices, 6 if choices.columns == 2 else 3 if cuts[0].name else 4)
+        images = chosen_images(result, choices, wanted)
         states = [result.images[image] for image in images]
         letters = [f"({letter})" for letter in ascii_lowercase[: len(images)]]
         marks = letters if with_curve else [f"{image}" + ":" * (image in roles) for image in images]
         captions = [f"{mark} {roles.get(image, '')}".strip() for mark, image in zip(marks, images, strict=True)]
     else:
         states, captions = [result.state], [f"$E$ = {choices.energy(result.energy_J.total, result)}"]
-    left = LEFT if choices.columns == 2 or cuts[0].name else 0.08
     sheet = Sheet(cuts, len(states), choices.width_in - left - RIGHT, 1.3 if result.images else 2.4)
     curve_in = ABOVE_AXES + curve_height(choices) + BELOW_AXES if with_curve else 0
     figure, top = page(choices, curve_in + sheet.height_in + 0.04, verdict(result))
@@ -113,16 +110,9 @@ def comparison(results: Sequence[Result], labels: Sequence[str], choices: Choice
 
 def frames(result: Result, choices: Choices) -> Iterator[Figure]:
     """The same figure again and again, with each image in turn beside its place on the curve."""
-    cuts = Sample(result, choices.zoom).cuts()
-    curve_in = curve_height(choices) + ABOVE_AXES + BELOW_AXES
-    beside = choices.columns == 2
-    left = 0.56 * choices.width_in + (0.5 if cuts[0].name else 0.1) if beside else LEFT
-    sheet = Sheet(cuts, 1, choices.width_in - left - RIGHT, min(choices.width_in - left - KEY, 4 / len(cuts)))
-    height = max(curve_in, sheet.height_in + 0.05) if beside else curve_in + sheet.height_in
-    figure, top = page(choices, height, verdict(result))
-    axes = add_axes(
-        figure, LEFT, top + ABOVE_AXES, choices.width_in * (0.55 if beside else 0.98) - LEFT, curve_height(choices)
-    )
+    cuts, height = Sample(result, choices.zoom).cuts(), curve_height(choices)
+    reel = Reel(cuts, choices, ABOVE_AXES + height + BELOW_AXES, verdict(result))
+    axes = add_axes(reel.figure, LEFT, reel.top + ABOVE_AXES, reel.right - LEFT, height)
     curves.draw_energy(axes, result, choices)
     (ring,) = axes.plot([], [], "o", markersize=11, markerfacecolor="none", markeredgecolor="black")
     x, y = curves.coordinates(result, choices)
@@ -130,7 +120,4 @@ def frames(result: Result, choices: Choices) -> Iterator[Figure]:
     for image, m in enumerate(result.images):
         ring.set_data([x[image]], [y[image]])
         caption = f"image {image}" + (f": {roles[image]}" if image in roles else "")
-        sheet.draw(figure, left, top + (0.05 if beside else curve_in), [Panel(m, caption)])
-        yield figure
-        for snapshot in figure.axes[1:]:
-            snapshot.remove()
+        yield from reel.show(Panel(m, caption))

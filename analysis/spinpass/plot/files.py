@@ -26,7 +26,7 @@ def encode(figure: Figure, kind: str, dpi: float) -> bytes:
     return buffer.getvalue()
 
 
-def animate(frames: Iterable[bytes], milliseconds: int = 250) -> bytes:
+def animate(frames: Iterable[bytes], milliseconds: int) -> bytes:
     """A GIF of PNG frames that loops, and rests at both ends."""
     pictures = (Image.open(io.BytesIO(frame)).convert("RGB") for frame in frames)
     first, *rest = (picture.quantize(method=Image.Quantize.MAXCOVERAGE) for picture in pictures)

@@ -5,25 +5,17 @@ from dataclasses import replace
 
 from matplotlib.figure import Figure
 
-from ..errors import BadInput
 from ..ovf import Array
 from ..result import Result
 from . import turns
 from .cuts import Sample
-from .layout import LEFT, RIGHT, page
-from .snapshots import KEY, Palette, Panel, Sheet, add_axes, by_direction
-from .style import Choices, rounded, verdict
+from .layout import LEFT, RIGHT, add_axes, page
+from .snapshots import BARE_LEFT, KEY, Palette, Panel, Sheet, by_direction
+from .style import Choices, caveats, rounded, verdict
 
 MOST_SADDLES = 40
 NARROWEST = 0.9  # inches, for a caption with a power of ten
 KEYS = 1.75  # inches, for the wheel with the key of the modes beneath it
-
-
-def _chosen(result: Result, choices: Choices, kind: str, count: int) -> list[int]:
-    if choices.images and max(choices.images) >= count:
-        held = f"the {kind} 0 to {count - 1}" if count else f"no {kind}"
-        raise BadInput(f"--images: {result.folder} has {held}")
-    return sorted(set(choices.images)) or list(range(count))
 
 
 class Gallery:
@@ -35,7 +27,7 @@ class Gallery:
         self.is_solid = len({cut.axes for cut in self.cuts}) > 1
         if self.is_solid:
             self.cuts = [replace(cut, name=f"${''.join('xyz'[axis] for axis in cut.axes)}$") for cut in self.cuts]
-        self.left = 0.3 if self.is_solid else LEFT if self.cuts[0].name else 0.08
+        self.left = 0.3 if self.is_solid else LEFT if self.cuts[0].name else BARE_LEFT
 
     def panel(self, field: Array, caption: str, change: Array | None = None, palette: Palette = by_direction) -> Panel:
         if not self.is_solid:
@@ -65,7 +57,8 @@ class Gallery:
 
 
 def modes(result: Result, choices: Choices) -> Figure:
-    fields = {number: result.modes[number] for number in _chosen(result, choices, "modes", len(result.modes))}
+    numbers = choices.picked(result.folder, "modes", len(result.modes)) or range(len(result.modes))
+    fields = {number: result.modes[number] for number in numbers}
     gallery = Gallery(Sample(result, choices.zoom, fields.values()), choices)
     panels = [gallery.panel(result.state, "state")]
     for number, mode in fields.items():
@@ -76,8 +69,8 @@ def modes(result: Result, choices: Choices) -> Figure:
 
 
 def saddles(result: Result, choices: Choices) -> Figure:
-    numbers = _chosen(result, choices, "saddles", len(result.saddles))
-    notes = [verdict(result), "" if numbers else "No saddle was found"]
+    numbers = choices.picked(result.folder, "saddles", len(result.saddles)) or range(len(result.saddles))
+    notes = [] if numbers else ["No saddle was found"]
     if len(numbers) > MOST_SADDLES:
         notes.append(f"Only the lowest {MOST_SADDLES} of {len(numbers)} saddles are shown")
     start, gallery = result.state, Gallery(Sample(result, choices.zoom), choices)
@@ -91,4 +84,4 @@ def saddles(result: Result, choices: Choices) -> Figure:
         above = panel(f"saddle {number}", result.saddle_states[number], saddle.energy_above_initial_J)
         below = panel(f"beyond {number}", result.states_beyond[number], saddle.beyond.energy_above_initial_J)
         columns.append([above, below])
-    return gallery.draw(columns, ". ".join(filter(None, notes)))
+    return gallery.draw(columns, caveats(result, *notes))

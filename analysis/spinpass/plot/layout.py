@@ -3,12 +3,24 @@
 import textwrap
 from collections.abc import Sequence
 
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from .style import VERMILION, Choices, literal, printable
 
 LEFT, RIGHT, LINE, ABOVE_AXES, BELOW_AXES = 0.7, 0.05, 0.17, 0.22, 0.42  # inches
+MARGIN = 0.2  # inches, at the right of a curve whose last tick has a label
+
+
+def box(figure: Figure, left: float, top: float, width: float, height: float) -> tuple[float, float, float, float]:
+    """From inches, measured from the top left corner, to Matplotlib's fractions."""
+    across, down = figure.get_size_inches()
+    return left / across, 1 - (top + height) / down, width / across, height / down
+
+
+def add_axes(figure: Figure, left: float, top: float, width: float, height: float) -> Axes:
+    return figure.add_axes(box(figure, left, top, width, height))
 
 
 def wrap(text: str, choices: Choices) -> list[str]:
@@ -56,3 +68,25 @@ def legend_below(figure: Figure, lines: Sequence[Line2D], names: Sequence[str], 
     # Given to `legend` itself, a name that starts with an underscore may be dropped.
     for text, name in zip(legend.get_texts(), names, strict=True):
         text.set_text(name)
+
+
+class Legend:
+    """Names under axes that are placed by hand, in as many columns as fit. `legend_below` is for a `chart`."""
+
+    def __init__(self, names: Sequence[str], width_in: float) -> None:
+        self.names = names
+        self.columns = max(int(width_in / (0.45 + 0.058 * max(map(len, names), default=0))), 1)
+        self.height_in = LINE * -(-len(names) // self.columns) + 0.05 * bool(names)
+
+    def draw(self, figure: Figure, top: float, lines: Sequence[Line2D]) -> None:
+        if self.names:
+            anchor = (0.5, 1 - top / figure.get_figheight())
+            figure.legend(
+                *(lines, self.names),
+                loc="upper center",
+                bbox_to_anchor=anchor,
+                borderaxespad=0,
+                ncol=self.columns,
+                columnspacing=1,
+                fontsize=7,
+            )

@@ -9,8 +9,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
 from ..rates import SECONDS_A_YEAR, THEORIES, Rate
-from .curves import line_style
-from .style import GREY, Choices, rounded
+from .style import GREY, Choices, line_style, rounded
 
 TEN_YEARS = math.log10(10 * SECONDS_A_YEAR)
 ROUNDEST_FIRST = (1, 5, 2, 3, 4, 1.5, 7, 6, 8, 2.5)

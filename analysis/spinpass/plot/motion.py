@@ -8,17 +8,30 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from ..errors import BadInput
 from ..trajectory import Case, Dynamics, varied
 from . import passages, timelines
 from .cuts import Cut, Sample
-from .layout import BELOW_AXES, LEFT, LINE, RIGHT, chart, curve_height, head, legend_below, page
-from .snapshots import KEY, Panel, Sheet, add_axes, box
-from .style import GREY, Choices, verdict
-from .timelines import MOST_CURVES, Clock, Track, case_names, clock_of, drawn_cases, spread
+from .layout import (
+    BELOW_AXES,
+    LEFT,
+    LINE,
+    MARGIN,
+    RIGHT,
+    Legend,
+    add_axes,
+    box,
+    chart,
+    curve_height,
+    head,
+    legend_below,
+    page,
+)
+from .snapshots import Panel, Reel, Sheet, row_under_curve
+from .style import GREY, Choices, caveats, spread, verdict
+from .timelines import MOST_CURVES, Clock, Track, case_names, clock_of, drawn_cases
 
 MOST_FRAMES = 101
-TRACK, TALL_TRACK, BETWEEN_TRACKS, MARGIN = 0.62, 1.25, 0.17, 0.2  # inches
+TRACK, TALL_TRACK, BETWEEN_TRACKS = 0.62, 1.25, 0.17  # inches
 STACK_LEFT = LEFT + 0.18  # for labels of two lines
 
 
@@ -35,31 +48,9 @@ def pictures(result: Dynamics) -> dict[str, str]:
     }
 
 
-def _notes(result: Dynamics, choices: Choices, drawn: int = 0) -> str:
+def _notes(result: Dynamics, choices: Choices, drawn: int) -> str:
     count = len(timelines.asked_cases(result, choices))
-    return ". ".join(filter(None, [verdict(result), f"{drawn} of {count} cases are shown" * (0 < drawn < count)]))
-
-
-class Legend:
-    """Names under a chart, in as many columns as fit."""
-
-    def __init__(self, names: Sequence[str], width_in: float) -> None:
-        self.names = names
-        self.columns = max(int(width_in / (0.45 + 0.058 * max(map(len, names), default=0))), 1)
-        self.height_in = LINE * -(-len(names) // self.columns) + 0.05 * bool(names)
-
-    def draw(self, figure: Figure, top: float, lines: Sequence[Line2D]) -> None:
-        if self.names:
-            anchor = (0.5, 1 - top / figure.get_figheight())
-            figure.legend(
-                *(lines, self.names),
-                loc="upper center",
-                bbox_to_anchor=anchor,
-                borderaxespad=0,
-                ncol=self.columns,
-                columnspacing=1,
-                fontsize=7,
-            )
+    return caveats(result, f"{drawn} of {count} cases are shown" * (drawn < count))
 
 
 class Stack:
@@ -102,24 +93,17 @@ def _whose(result: Dynamics, case: Case) -> str:
     return "; ".join(words)
 
 
-def _chosen(result: Dynamics, case: Case, choices: Choices, wanted: int) -> list[int]:
-    count = len(case.snapshots)
-    if choices.images and max(choices.images) >= count:
-        held = f"the snapshots 0 to {count - 1}" if count else "no snapshots"
-        raise BadInput(f"--images: case {case.number} of {result.folder} has {held}")
-    return sorted(set(choices.images)) or spread(range(count), wanted)
-
-
 class Strip:
     """Snapshots of a case under their times or, if none was taken, its last state."""
 
     def __init__(self, result: Dynamics, case: Case, choices: Choices, clock: Clock, thorough: bool = False) -> None:
         cuts = _cuts(result, case, choices, thorough)
-        numbers = _chosen(result, case, choices, 6 if choices.columns == 2 else 3 if cuts[0].name else 4)
+        (wanted, self.left), count = row_under_curve(cuts, choices), len(case.snapshots)
+        numbers = choices.picked(f"case {case.number} of {result.folder}", "snapshots", count)
+        numbers = numbers or spread(range(count), wanted)
         self.times_s, snapshots = case.snapshot_times_s[numbers], case.snapshots
         self.panels = [Panel(snapshots[k], clock.text(time)) for k, time in zip(numbers, self.times_s, strict=True)]
         self.panels = self.panels or [Panel(case.state, "last state")]
-        self.left = LEFT if choices.columns == 2 or cuts[0].name else 0.08
         self.sheet = Sheet(cuts, len(self.panels), choices.width_in - self.left - RIGHT)
         self.heading = textwrap.wrap(_whose(result, case), int(16 * (choices.width_in - self.left)))
         self.height_in = self.sheet.height_in + LINE * len(self.heading) + 0.06
@@ -204,21 +188,15 @@ def frames(result: Dynamics, choices: Choices) -> Iterator[Figure]:
     """The same figure again and again, with each snapshot in turn and its time marked on the curves."""
     case = drawn_cases(result, choices)[-1]
     cuts, stack = _cuts(result, case, choices), Stack(timelines.tracks(result, [case], choices), [case])
-    beside = choices.columns == 2
-    left = 0.5 * choices.width_in + (0.65 if cuts[0].name else 0.2) if beside else LEFT
     whose = textwrap.wrap(_whose(result, case), 32)
-    tallest = min(choices.width_in - left - KEY, 4 / len(cuts))
-    sheet = Sheet(cuts, 1, choices.width_in - left - RIGHT, tallest, caption_lines=len(whose) + 1)
-    height = max(stack.height_in, sheet.height_in + 0.05) if beside else stack.height_in + sheet.height_in
-    figure, top = page(choices, height, verdict(result))
-    all_axes, _ = stack.draw(figure, top, 0.5 * choices.width_in if beside else choices.width_in - MARGIN)
+    reel = Reel(cuts, choices, stack.height_in, verdict(result), caption_lines=len(whose) + 1)
+    all_axes, _ = stack.draw(reel.figure, reel.top, reel.right)
     cursors = [axes.axvline(0, color="black", linewidth=0.8) for axes in all_axes]
     snapshots = case.snapshots
     for number, time in frame_times_s(result, choices).items():
         for cursor in cursors:
             cursor.set_xdata([time / stack.clock.seconds] * 2)
-        panel = Panel(snapshots[number], "\n".join([*whose, stack.clock.text(time)]))
-        sheet.draw(figure, left, top + (0.05 if beside else stack.height_in), [panel])
-        yield figure
-        for snapshot in figure.axes[len(all_axes) :]:
-            snapshot.remove()
+        yield from reel.show(Panel(snapshots[number], "\n".join([*whose, stack.clock.text(time)])))
+
+
+FIGURES = {"dynamics": dynamics, "passage": passage, "terms": terms, "slices": slices}

@@ -8,9 +8,8 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import LogFormatter, MaxNLocator
 
 from ..ovf import Array
-from ..trajectory import Case, varied
-from .curves import line_style
-from .style import GREY
+from ..trajectory import Case, field_unit, varied
+from .style import GREY, line_style
 from .timelines import clock_for, clock_of
 
 AXES = {"current_scale": "Current, as a multiple of $J$", "temperature_K": "Temperature (K)", "seed": "Seed"}
@@ -51,12 +50,12 @@ def _abscissa(cases: Sequence[Case], key: str) -> tuple[str, Array]:
     values = np.array([case[key] for case in cases], dtype=float)
     if key != "field_T":
         return AXES[key], values
-    scale, unit = (1e3, "mT") if np.abs(values).max() < 1 else (1, "T")
+    unit, tesla = field_unit(np.abs(values).max())
     (axis, *others), fields = np.flatnonzero(np.ptp(values, axis=0)), list(dict.fromkeys(map(tuple, values)))
     if not others:
-        return f"$B_{'xyz'[axis]}$ ({unit})", scale * values[:, axis]
+        return f"$B_{'xyz'[axis]}$ ({unit})", values[:, axis] / tesla
     if np.diff(np.sort(np.linalg.norm(fields, axis=1))).min() > 1e-3 * np.abs(values).max():
-        return f"$|B|$ ({unit})", scale * np.linalg.norm(values, axis=1)
+        return f"$|B|$ ({unit})", np.linalg.norm(values, axis=1) / tesla
     places = {field: place for place, field in enumerate(fields)}
     return "Field, by its place in the list", np.array([places[tuple(value)] for value in values], dtype=float)
 

@@ -106,13 +106,13 @@ def _body_of_dynamics(result: Dynamics, choices: Choices, frames: Sequence[bytes
     lacking = motion.pictures(result)
     for name, heading in DYNAMICS_SECTIONS.items():
         if not lacking[name]:
-            yield _section(heading, getattr(motion, name)(result, choices))
+            yield _section(heading, motion.FIGURES[name](result, choices))
 
 
 def _body_of_sweep(sweep: Sweep, choices: Choices) -> Iterator[str]:
     for name, lacking in surveys.pictures(sweep).items():
         if not lacking:
-            yield _section(name.capitalize(), getattr(surveys, name)(sweep, choices))
+            yield _section(name.capitalize(), surveys.FIGURES[name](sweep, choices))
     yield f"<h2>Points</h2>{_table(facts.of_points(sweep, choices))}"
 
 

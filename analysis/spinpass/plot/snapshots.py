@@ -1,6 +1,6 @@
 """The magnetisation in the colour wheel: hue is the direction in the xy plane, white is +z and black is -z."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -11,11 +11,14 @@ from matplotlib.patches import Circle
 
 from ..ovf import Array
 from .cuts import NO_SITE, Cut
+from .layout import LEFT, MARGIN, RIGHT, add_axes, page
+from .style import Choices
 
 Palette = Callable[[Array], tuple[Array, Array]]  # from vectors to RGB, and to a shade that is -1 for the darkest
 
 VACUUM = 0.82  # a grey, which the wheel does not have
 GAP, CAPTION, FURTHER_LINE, SCALE_BAR, KEY = 0.05, 0.17, 0.15, 0.2, 0.72  # inches
+BARE_LEFT = 0.08  # inches, before snapshots that have no names
 
 
 def wheel(m: Array) -> Array:
@@ -36,16 +39,6 @@ class Panel(NamedTuple):
     caption: str
     cuts: Sequence[Cut] = ()
     palette: Palette = by_direction
-
-
-def box(figure: Figure, left: float, top: float, width: float, height: float) -> tuple[float, float, float, float]:
-    """From inches, measured from the top left corner, to Matplotlib's fractions."""
-    across, down = figure.get_size_inches()
-    return left / across, 1 - (top + height) / down, width / across, height / down
-
-
-def add_axes(figure: Figure, left: float, top: float, width: float, height: float) -> Axes:
-    return figure.add_axes(box(figure, left, top, width, height))
 
 
 def _draw_arrows(axes: Axes, m: Array, present: Array, shade: Array, cut: Cut, width_in: float) -> None:
@@ -179,3 +172,33 @@ class Sheet:
                     _draw_scale_bar(axes, cut, self.side)
                 y += self.steps[row]
         draw_key(add_axes(figure, left + self.width_in - KEY + 0.12, top + self.caption_in + 0.12, 0.38, 0.38))
+
+
+def row_under_curve(cuts: Sequence[Cut], choices: Choices) -> tuple[int, float]:
+    """How many snapshots suit it, and their left margin. In one column, cuts with names leave room for fewer."""
+    if choices.columns == 2:
+        return 6, LEFT
+    return (3, LEFT) if cuts[0].name else (4, BARE_LEFT)
+
+
+class Reel:
+    """An animation's figure: curves up to `right`, and one snapshot beside them or, in one column, beneath."""
+
+    def __init__(
+        self, cuts: Sequence[Cut], choices: Choices, curves_in: float, warning: str, caption_lines: int = 1
+    ) -> None:
+        width, beside = choices.width_in, choices.columns == 2
+        self.right = 0.52 * width if beside else width - MARGIN
+        self._left = self.right + (0.65 if cuts[0].name else 0.2) if beside else LEFT
+        self._drop = 0.05 if beside else curves_in
+        tallest = min(width - self._left - KEY, 4 / len(cuts))
+        self._sheet = Sheet(cuts, 1, width - self._left - RIGHT, tallest, caption_lines=caption_lines)
+        self.figure, self.top = page(choices, max(curves_in, self._drop + self._sheet.height_in), warning)
+
+    def show(self, panel: Panel) -> Iterator[Figure]:
+        """Yields the figure with this snapshot, and then takes the snapshot out."""
+        curves = len(self.figure.axes)
+        self._sheet.draw(self.figure, self._left, self.top + self._drop, [panel])
+        yield self.figure
+        for axes in self.figure.axes[curves:]:
+            axes.remove()

@@ -1,15 +1,19 @@
 """What every picture shares: the choices made by the user, sizes, colours and wording."""
 
 import unicodedata
+from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 import matplotlib.style
+import numpy as np
 
 from ..errors import BadInput
 from ..record import Answer
 from ..result import Result
+
+Item = TypeVar("Item")
 
 JOULES = {"J": 1.0, "eV": 1.602176634e-19, "meV": 1.602176634e-22}
 BOLTZMANN_J_PER_K = 1.380649e-23
@@ -56,6 +60,15 @@ def journal() -> AbstractContextManager[None]:
     return matplotlib.style.context(["default", JOURNAL])
 
 
+def line_style(number: int) -> dict[str, Any]:
+    return {"color": COLOURS[number % len(COLOURS)], "linestyle": DASHES[number % len(DASHES)]}
+
+
+def spread(items: Sequence[Item], most: int) -> list[Item]:
+    """At most so many, evenly from the first to the last."""
+    return [items[k] for k in np.linspace(0, len(items) - 1, min(most, len(items))).round().astype(int)]
+
+
 @dataclass(frozen=True)
 class Choices:
     unit: str = "eV"
@@ -70,6 +83,13 @@ class Choices:
     @property
     def width_in(self) -> float:
         return (86 if self.columns == 1 else 178) / 25.4
+
+    def picked(self, owner: object, kind: str, count: int) -> list[int]:
+        """The numbers that --images gives, if any, in order. `owner` has `count` of that `kind`."""
+        if self.images and max(self.images) >= count:
+            held = f"the {kind} 0 to {count - 1}" if count else f"no {kind}"
+            raise BadInput(f"--images: {owner} has {held}")
+        return sorted(set(self.images))
 
     def joules_per_unit(self, result: Result) -> float:
         if self.unit != "kT":
@@ -120,3 +140,8 @@ def verdict(result: Answer) -> str:
     if reason and result.get("command") == "dynamics":
         reason = "no step is short enough"
     return literal(f"{status}: {reason}" if reason else status)
+
+
+def caveats(result: Answer, *notes: str) -> str:
+    """The verdict, and those of the notes that are not empty."""
+    return ". ".join(filter(None, [verdict(result), *notes]))

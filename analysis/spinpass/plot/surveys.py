@@ -12,9 +12,8 @@ from numpy.typing import NDArray
 
 from ..ovf import Array
 from ..sweeps import Sweep
-from .curves import line_style
 from .layout import head, wrap
-from .style import BOLTZMANN_J_PER_K, COLOURS, VERMILION, Choices, verdict
+from .style import BOLTZMANN_J_PER_K, COLOURS, VERMILION, Choices, caveats, line_style, spread
 
 Numbers = NDArray[np.int_]
 
@@ -67,10 +66,9 @@ def _sections(sweep: Sweep, along: list[int], most: int, kind: str) -> tuple[dic
     ordered = sweep.numbers[np.ix_(*(np.argsort(values) for values in sweep.axes.values()))]
     ordered = np.moveaxis(ordered, along, range(-len(along), 0))
     sections = ordered.reshape(-1, *ordered.shape[-len(along) :])
-    shown = sections[np.linspace(0, len(sections) - 1, min(most, len(sections))).round().astype(int)]
     others = [axis for axis in range(len(sweep.shape)) if axis not in along]
-    warnings = [verdict(sweep), f"Only {most} of {len(sections)} {kind} are shown" * (len(sections) > most)]
-    return {sweep.label(section.flat[0], others): section for section in shown}, ". ".join(filter(None, warnings))
+    warning = caveats(sweep, f"Only {most} of {len(sections)} {kind} are shown" * (len(sections) > most))
+    return {sweep.label(section.flat[0], others): section for section in spread(list(sections), most)}, warning
 
 
 def _values(sweep: Sweep, axis: int) -> Array:
@@ -95,6 +93,11 @@ def _pairs(sweep: Sweep, key: str, section: Numbers) -> list[Any]:
 def _mark(axes: Axes, name: str, x: Array, y: Array, **style: Any) -> None:  # noqa: ANN401
     if len(x):
         axes.plot(x, y, linestyle="", markeredgewidth=0.8, zorder=3, label=name, **MARKS[name], **style)
+
+
+def _mark_changes(axes: Axes, sweep: Sweep, section: Numbers, x: Array, y: Array, colour: str) -> None:
+    changes = np.array([found.points for found in _pairs(sweep, "mechanism_changes", section)], int).reshape(-1, 2)
+    _mark(axes, "mechanism changes", x[changes].mean(1), y[changes].mean(1), color=colour)
 
 
 def _gaps(sweep: Sweep, section: Numbers) -> dict[str, list[int]]:
@@ -131,8 +134,7 @@ def _draw_curve(axes: Axes, sweep: Sweep, section: Numbers, x: Array, y: Array, 
     """Points without a figure leave a gap, and are marked on the lower edge."""
     style = line_style(number)
     (line,) = axes.plot(x[section], y[section], marker="o", markersize=3 if len(section) < 80 else 1, **style)
-    changes = np.array([found.points for found in _pairs(sweep, "mechanism_changes", section)], int).reshape(-1, 2)
-    _mark(axes, "mechanism changes", x[changes].mean(1), y[changes].mean(1), color=style["color"])
+    _mark_changes(axes, sweep, section, x, y, style["color"])
     places = {name: x[numbers] for name, numbers in _gaps(sweep, section).items()}
     places["barrier vanishes"] = np.array([found.value for found in _pairs(sweep, "vanishing", section)])
     for name, at in places.items():
@@ -178,8 +180,7 @@ def _draw_vanishing(axes: Axes, sweep: Sweep, section: Numbers, y: Array) -> Non
 
 def _draw_marks(axes: Axes, sweep: Sweep, section: Numbers, x: Array, y: Array) -> None:
     _draw_vanishing(axes, sweep, section, y)
-    changes = np.array([found.points for found in _pairs(sweep, "mechanism_changes", section)], int).reshape(-1, 2)
-    _mark(axes, "mechanism changes", x[changes].mean(1), y[changes].mean(1), color=VERMILION)
+    _mark_changes(axes, sweep, section, x, y, VERMILION)
     for name, numbers in _gaps(sweep, section).items():
         if name != "no barrier":
             _mark(axes, name, x[numbers], y[numbers], color=VERMILION)
@@ -205,3 +206,6 @@ def maps(sweep: Sweep, choices: Choices) -> Figure:
         axes.set_title(_entry(label, each), y=1, pad=14)
         _say_if_empty(axes, figures)
     return _finish(figure, choices, rows * (1.6 + each.columns), warning, {})
+
+
+FIGURES = {"barriers": barriers, "maps": maps}

@@ -1,7 +1,7 @@
 """The table of a dynamics against time, drawn into axes."""
 
 from collections.abc import Sequence
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -9,11 +9,9 @@ from matplotlib.lines import Line2D
 
 from ..errors import BadInput
 from ..ovf import Array
-from ..trajectory import Case, Dynamics, varied
-from .curves import TERMS, line_style
-from .style import COLOURS, GREY, Choices
-
-Item = TypeVar("Item")
+from ..trajectory import Case, Dynamics, field_unit, varied
+from .curves import TERMS
+from .style import COLOURS, GREY, Choices, line_style, spread
 
 TORQUES = {"slonczewski": "Slonczewski", "spin_orbit": "spin-orbit", "zhang_li": "Zhang-Li"}
 TIME_UNITS = {"s": 1.0, "ms": 1e-3, "\u00b5s": 1e-6, "ns": 1e-9, "ps": 1e-12, "fs": 1e-15}
@@ -44,11 +42,6 @@ def clock_for(longest_s: float) -> Clock:
 
 def clock_of(cases: Sequence[Case]) -> Clock:
     return clock_for(max(case.time_s for case in cases))
-
-
-def spread(items: Sequence[Item], most: int) -> list[Item]:
-    """At most so many, evenly from the first to the last."""
-    return [items[k] for k in np.linspace(0, len(items) - 1, min(most, len(items))).round().astype(int)]
 
 
 def asked_cases(result: Dynamics, choices: Choices) -> list[Case]:
@@ -91,7 +84,7 @@ def tracks(result: Dynamics, cases: Sequence[Case], choices: Choices) -> list[Tr
         Track("Mean $m$", {f"$m_{axis}$": f"m{axis}" for axis in "xyz"}),
         *([energy_track(result, choices)] if has_energies(result) else []),
         Track("Charge", _changing(cases, {"Charge": "charge"}, least=0.5)),
-        Track("Field", field, *(("mT", 1e-3) if strongest < 1 else ("T", 1))),
+        Track("Field", field, *field_unit(strongest)),
         Track("Current", _changing(cases, {name: key for key, name in TORQUES.items()}), r"$\times J$"),
     ]
     if len(cases) == 1:
