@@ -16,6 +16,7 @@ from PIL import Image
 import spinpass
 from spinpass.monitor import Monitor
 from spinpass.plot import facts, motion
+from spinpass.plot.snapshots import wheel
 from spinpass.plot.style import Choices, journal
 
 ALPHA, TILTED = 0.5, {"type": "uniform", "m": (0.6, 0, 0.8)}
@@ -133,6 +134,15 @@ def test_all_pictures_are_written(results: dict[str, spinpass.Dynamics], capsys:
     page = (folder / "report.html").read_text(encoding="utf-8")
     assert re.findall("<h2>(.*?)<", page) == ["In time", "Motion", "Passage", "Snapshots", "Energy by term", "Config"]
     assert 'alt="snapshot 1, 1e-11 s"' in page and "<th>Case 8: B = (0, 0, -3) T<td>" in page and "<b>" not in page
+
+
+def test_an_animation_keeps_the_wheels_colours(results: dict[str, spinpass.Dynamics]) -> None:
+    """The first state is uniform, so its colour is the commonest after the page's white."""
+    assert plot(results["stack"].folder, "--draw", "animation") == 0
+    with Image.open(results["stack"].folder / "animation.gif") as animation:
+        *_, (_, colour), (_, page) = sorted(animation.convert("RGB").getcolors())
+    assert page == (255, 255, 255)
+    np.testing.assert_allclose(colour, 255 * wheel(np.array(TILTED["m"])), atol=2)
 
 
 @pytest.mark.parametrize(

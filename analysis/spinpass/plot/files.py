@@ -26,10 +26,15 @@ def encode(figure: Figure, kind: str, dpi: float) -> bytes:
     return buffer.getvalue()
 
 
+def _in_256_colours(png: bytes) -> Image.Image:
+    """A pass of k-means moves each colour to the mean of its pixels; without it, a uniform state changes its hue."""
+    picture = Image.open(io.BytesIO(png)).convert("RGB")
+    return picture.quantize(method=Image.Quantize.MAXCOVERAGE, kmeans=picture.width * picture.height)
+
+
 def animate(frames: Iterable[bytes], milliseconds: int) -> bytes:
     """A GIF of PNG frames that loops, and rests at both ends."""
-    pictures = (Image.open(io.BytesIO(frame)).convert("RGB") for frame in frames)
-    first, *rest = (picture.quantize(method=Image.Quantize.MAXCOVERAGE) for picture in pictures)
+    first, *rest = map(_in_256_colours, frames)
     durations = [900, *[milliseconds] * (len(rest) - 1), 900]
     buffer = io.BytesIO()
     first.save(buffer, "GIF", save_all=True, append_images=rest, duration=durations, loop=0, comment=SIGNATURE)
