@@ -62,9 +62,11 @@ build() {
         quietly cmake --build "$root/$1" --parallel "$jobs"
 }
 
-# plot ARGUMENT...: spinpass-plot from the checkout, with a Python that has Matplotlib or else with the system's.
-plot() {
-    local python
+# plot FOLDER: spinpass-plot from the checkout, with a Python that has Matplotlib or else with the system's.
+# Python imports from its working directory first, so that is analysis/ and not the user's.
+plot() (
+    folder=$(realpath -- "$1")
+    cd "$root/analysis" || return
     for python in "$root/.venv/bin/python" python3 /usr/bin/python3 ""; do
         "$python" -c 'import sys, matplotlib; sys.exit(sys.version_info < (3, 10))' &>/dev/null && break
     done
@@ -73,5 +75,5 @@ plot() {
         missing+=(python3-matplotlib)
         install_missing
     fi
-    PYTHONPATH=$root/analysis "$python" -m spinpass.plot "$@"
-}
+    "$python" -m spinpass.plot "$folder"
+)

@@ -1,5 +1,11 @@
-"""Small samples, and ways to look at their pictures."""
+"""Small samples, and ways to run them and to look at their pictures."""
 
+import os
+import re
+import signal
+import subprocess
+import sys
+from pathlib import Path
 from typing import Any
 
 import pytest
@@ -7,6 +13,8 @@ from matplotlib.figure import Figure
 
 from spinpass.plot.cli import main
 
+ROOT = Path(__file__).resolve().parents[2]
+ENVIRONMENT = os.environ | {"PYTHONPATH": str(ROOT / "analysis")}
 GAMMA, BOLTZMANN = 1.76085963023e11, 1.380649e-23
 UP, DOWN = {"type": "uniform", "m": (0, 0, 1)}, {"type": "uniform", "m": (0, 0, -1)}
 
@@ -37,6 +45,15 @@ RUNS = {
     "unfinished": PINNED_WALL | {"path": {"max_iterations": 1}},
     "hexagonal": {"lattice": HEXAGONAL, "material": {"mu_s": 2, "J": 30, "Ku1": 0.1}, "initial": UP, "final": DOWN},
 }
+
+
+def press_ctrl_c(call: str, progress: str) -> None:
+    """Makes a call in another Python, and interrupts it at the first line of progress that matches."""
+    script = f"import signal, spinpass; signal.signal(signal.SIGINT, signal.default_int_handler); {call}"
+    with subprocess.Popen([sys.executable, "-c", script], env=ENVIRONMENT, stderr=subprocess.PIPE, text=True) as child:
+        next(line for line in child.stderr if re.search(progress, line))
+        child.send_signal(signal.SIGINT)
+        assert child.stderr.read().endswith("KeyboardInterrupt\n")
 
 
 def plot(*words: object) -> int:

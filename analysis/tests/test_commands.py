@@ -2,7 +2,6 @@
 
 import os
 import re
-import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -10,12 +9,11 @@ from typing import Any
 
 import numpy as np
 import pytest
+from common import ENVIRONMENT, ROOT, press_ctrl_c
 
 import spinpass
 import spinpass.ovf
 
-ROOT = Path(__file__).resolve().parents[2]
-ENVIRONMENT = {**os.environ, "PYTHONPATH": str(ROOT / "analysis")}
 UP = np.broadcast_to([0, 0, 1], (4, 3, 2, 3))
 GRAIN = {
     "mesh": {"cells": np.array([4, 3, 2]), "cell_size": ("1 nm", 1e-9, np.float64(1e-9))},
@@ -177,14 +175,7 @@ def test_progress_is_shown_unless_quiet(capsys: pytest.CaptureFixture[str], monk
 def test_ctrl_c_saves_a_run_that_resumes() -> None:
     config = str(ROOT / "configs/skyrmion_collapse.cfg")
     endless = {"path.optimizer": "vp", "path.tolerance": 1e-12, "path.max_iterations": 1_000_000}
-    script = (
-        "import signal, spinpass; signal.signal(signal.SIGINT, signal.default_int_handler);"
-        f"spinpass.run({config!r}, 'out', set={endless})"
-    )
-    with subprocess.Popen([sys.executable, "-c", script], env=ENVIRONMENT, stderr=subprocess.PIPE, text=True) as child:
-        next(line for line in child.stderr if "barrier" in line)
-        child.send_signal(signal.SIGINT)
-        assert child.stderr.read().endswith("KeyboardInterrupt\n")
+    press_ctrl_c(f"spinpass.run({config!r}, 'out', set={endless})", "barrier")
     stopped = spinpass.load("out")
     assert stopped.status == "interrupted"
     limit = stopped.cost.iterations + 5

@@ -1,15 +1,12 @@
 """`dynamics` and its pictures."""
 
 import re
-import signal
-import subprocess
-import sys
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pytest
-from common import GAMMA, RUNS, assert_fits_one_column, captions, grain, plot, texts
+from common import GAMMA, RUNS, assert_fits_one_column, captions, grain, plot, press_ctrl_c, texts
 from matplotlib.figure import Figure
 from PIL import Image
 
@@ -165,11 +162,7 @@ def test_what_is_missing_is_named(
 
 def test_ctrl_c_saves_a_dynamics_that_can_be_drawn_and_resumed(tmp_path: Path) -> None:
     config = free_spin(duration=3e-8, temperature=5, repeats=512, passage={"below": -1}, rows=1000, snapshots=0)
-    script = f"import sys; sys.path[:0] = {sys.path!r}; import spinpass; spinpass.dynamics({config!r}, '.', threads=1)"
-    with subprocess.Popen([sys.executable, "-c", script], cwd=tmp_path, stderr=subprocess.PIPE, text=True) as child:
-        next(line for line in child.stderr if re.search(r"dynamics +\d+  time \S+ s$", line))
-        child.send_signal(signal.SIGINT)
-        assert child.stderr.read().endswith("KeyboardInterrupt\n")
+    press_ctrl_c(f"spinpass.dynamics({config!r}, {str(tmp_path)!r}, threads=1)", r"dynamics +\d+  time \S+ s$")
     stopped = spinpass.load(tmp_path)
     assert not len(stopped.replicas.case)
     with pytest.raises(spinpass.NoAnswer, match="interrupted"):

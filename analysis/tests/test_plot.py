@@ -2,11 +2,9 @@
 
 import base64
 import json
-import os
 import re
 import shutil
 import subprocess
-import sys
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -16,13 +14,11 @@ from common import RUNS, assert_fits_one_column, plot, texts
 from PIL import Image
 
 import spinpass
-from spinpass import native
 from spinpass.plot import figures
 from spinpass.plot.cuts import NO_SITE, Sample
 from spinpass.plot.snapshots import wheel
 from spinpass.plot.style import Choices, journal
 
-ROOT = Path(__file__).resolve().parents[2]
 AWKWARD = "_a <b>&\"'$x^$ \\$ <img src=x>"
 OFF_CENTRE_SKYRMION = {
     "mesh": {"cells": (60, 40, 1), "cell_size": (2e-9, 2e-9, 1e-9), "periodic": (True, True, False)},
@@ -214,20 +210,3 @@ def test_the_report_works_in_a_browser(cell: Path, tmp_path: Path) -> None:
     assert found["seen"] == [[f"image {image}, {energy:.4g} meV"] * 2 for image, energy in enumerate(energies)]
     assert found["title"] == AWKWARD
     assert set(found["sources"]) == {"data:"}
-
-
-def test_the_run_script_ends_with_the_picture(results: Path, tmp_path: Path) -> None:
-    """In a copy of the checkout that shares its build, and whose cmake does nothing."""
-    shutil.copytree(ROOT / "scripts", tmp_path / "scripts")
-    (tmp_path / "analysis").symlink_to(ROOT / "analysis")
-    (tmp_path / "build").symlink_to(native.find("bin", "spinpass").parent)
-    (tmp_path / "cmake").write_text("#!/bin/sh\n")
-    (tmp_path / "cmake").chmod(0o755)
-    search = os.pathsep.join([str(tmp_path), str(Path(sys.executable).parent), os.environ["PATH"]])
-    for name, flags, status, folder in (("cell", [], 0, "config.out"), ("same", ["-o", "a b"], 3, "a b")):
-        command = ["scripts/run", results / name / "config.cfg", *flags]
-        run = subprocess.run(command, cwd=tmp_path, env=os.environ | {"PATH": search}, capture_output=True, text=True)
-        picture = tmp_path / folder / "path.png"
-        assert run.returncode == status
-        assert run.stderr.endswith(f"The picture is {picture}\n")
-        assert picture.is_file()

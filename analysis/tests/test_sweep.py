@@ -1,7 +1,6 @@
 """`sweep` and its pictures; a run's sensitivities and mesh check."""
 
 import json
-import os
 import shutil
 import subprocess
 import sys
@@ -9,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from common import BOLTZMANN, GAMMA, assert_fits_one_column, captions, grain, plot, texts
+from common import BOLTZMANN, ENVIRONMENT, GAMMA, assert_fits_one_column, captions, grain, plot, texts
 from matplotlib.axes import Axes
 
 import spinpass
@@ -83,8 +82,7 @@ def test_only_rank_0_gets_the_result(tmp_path: Path) -> None:
         pytest.skip("built without MPI")
     script = f"import spinpass; s = spinpass.sweep({SPIN}, vary={{'field[0]': [1, 3]}}); print([s and s.ranks])"
     launch = ["mpirun", "--allow-run-as-root", "--oversubscribe", "-n", "2", sys.executable, "-c", script]
-    environment = os.environ | {"PYTHONPATH": str(Path(spinpass.__file__).parents[1])}
-    printed = subprocess.check_output(launch, cwd=tmp_path, env=environment, text=True, timeout=60)
+    printed = subprocess.check_output(launch, cwd=tmp_path, env=ENVIRONMENT, text=True, timeout=60)
     assert sorted(printed.replace("]", "] ").split()) == ["[2]", "[None]"]
 
 

@@ -10,8 +10,8 @@ import venv
 from pathlib import Path
 
 import pytest
+from common import ROOT
 
-ROOT = Path(__file__).resolve().parents[2]
 PIP = [sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check"]
 QUICK_BUILD = {"CUDAARCHS": "75-virtual", "SKBUILD_CMAKE_DEFINE": "CMAKE_C_FLAGS_RELEASE=-O0"}
 BARRIER_J = 6.88e-20  # the closed form in configs/hard_grain.cfg

@@ -1,0 +1,51 @@
+"""scripts/run, in a copy of the checkout that shares its build, and whose cmake does nothing."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from common import ROOT
+
+import spinpass
+from spinpass import native
+
+SAME_ENDS = ["--set", "final.m=(0,0,1)"]
+
+
+@pytest.fixture(autouse=True)
+def _enter_a_checkout(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.chdir(tmp_path)
+    shutil.copytree(ROOT / "scripts", "scripts")
+    Path("analysis").symlink_to(ROOT / "analysis")
+    Path("build").symlink_to(native.find("bin", "spinpass").parent)
+    Path("cmake").write_text("#!/bin/sh\n")
+    Path("cmake").chmod(0o755)
+    monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{Path(sys.executable).parent}", prepend=os.pathsep)
+
+
+def assert_draws(words: list[str], folder: str, status: int = 0) -> None:
+    run = subprocess.run(["scripts/run", *words], capture_output=True, text=True)
+    picture = Path(folder, "path.png").absolute()
+    assert run.returncode == status
+    assert run.stderr.endswith(f"The picture is {picture}\n")
+    assert picture.is_file()
+
+
+def test_a_path_that_is_no_answer_is_drawn_too() -> None:
+    assert_draws([str(spinpass.new("hard_grain")), *SAME_ENDS, "-o", "a b"], "a b", status=3)
+
+
+def test_a_name_stays_text_and_an_earlier_result_is_kept() -> None:
+    name = "a <b> & \"$HOME\" '*'"
+    spinpass.new("hard_grain", f"{name}.cfg")
+    assert_draws([f"{name}.cfg"], f"{name}.out")
+    assert_draws([f"{name}.cfg", *SAME_ENDS], f"{name}.2.out", status=3)
+    assert spinpass.load(f"{name}.out").converged
+
+
+def test_the_users_own_modules_are_not_imported() -> None:
+    Path("spinpass.py").write_text("raise SystemExit(1)")
+    assert_draws([str(spinpass.new("hard_grain"))], "hard_grain.out")
