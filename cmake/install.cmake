@@ -16,9 +16,9 @@ install(EXPORT spinpass NAMESPACE spinpass:: FILE spinpassConfig.cmake DESTINATI
 install(FILES ${PROJECT_BINARY_DIR}/spinpassConfigVersion.cmake
         DESTINATION ${package_folder} COMPONENT development)
 
-file(GLOB manual CONFIGURE_DEPENDS docs/*.md)
 install(FILES ${examples} DESTINATION ${CMAKE_INSTALL_DATADIR}/spinpass/examples COMPONENT documentation)
-install(FILES LICENSE ${manual} TYPE DOC COMPONENT documentation)
+install(FILES LICENSE TYPE DOC COMPONENT documentation)
+install(DIRECTORY docs/ TYPE DOC COMPONENT documentation FILES_MATCHING PATTERN *.md PATTERN *.png)
 
 add_custom_command(
   OUTPUT spinpass.1

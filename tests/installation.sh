@@ -26,6 +26,7 @@ try_prefix() {
     "$1/bin/spinpass" run hard_grain.cfg --quiet --threads 1 >summary
     grep 'forward barrier *6.880' summary
     cmp "$tests/../LICENSE" "$1/share/doc/spinpass/LICENSE"
+    cmp "$tests/../docs/images/path.png" "$1/share/doc/spinpass/images/path.png"
     grep -q '^\.SS export DIR' "$1/share/man/man1/spinpass.1"
     grep -qF '.B \-\-precision mixed|double' "$1/share/man/man1/spinpass.1"
     if [[ -e $build/libspinpass_cuda.so ]]; then
