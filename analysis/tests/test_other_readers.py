@@ -4,6 +4,7 @@ Each path has unrelaxed ends of known values and stops after one iteration, sinc
 """
 
 import json
+import re
 import subprocess
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from common import ROOT
 from numpy.typing import NDArray
 
 from spinpass.native import find
@@ -19,7 +21,7 @@ df = pytest.importorskip("discretisedfield")
 vtk_xml = pytest.importorskip("vtkmodules.vtkIOXML")
 vtk_to_numpy = pytest.importorskip("vtkmodules.util.numpy_support").vtk_to_numpy
 spirit_state = pytest.importorskip("spirit.state")
-from spirit import chain, geometry, io, system  # noqa: E402
+from spirit import chain, configuration, geometry, io, system  # noqa: E402
 
 Array = NDArray[np.float64]
 
@@ -52,9 +54,10 @@ INITIAL = np.random.default_rng(1).normal((0, 0, 1), 0.2, (SITES, 3))
 INITIAL /= np.linalg.norm(INITIAL, axis=1, keepdims=True)
 
 
-def spinpass(*words: str | Path, status: int = 0) -> None:
+def spinpass(*words: str | Path, status: int = 0) -> str:
     done = subprocess.run([find("bin", "spinpass"), *words], capture_output=True, text=True)
     assert done.returncode == status, done.stderr
+    return done.stdout
 
 
 @pytest.fixture(scope="module")
@@ -161,3 +164,24 @@ def test_spirit_reads_the_chain_and_an_image(folders: dict[str, Path], name: str
         if name == "lattice":
             angstroms = geometry.get_positions(spirit)
             assert_close(vectors(folder / "positions.ovf") / 1e-10, angstroms - angstroms.mean(axis=0), 1e-5)
+
+
+def test_the_manual_translates_spirits_hexagonal_lattice(tmp_path: Path) -> None:
+    """A skyrmion's DMI energy depends on how the lattice is turned. Spirit works in single precision."""
+    lattice = "bravais_lattice hex2d\nn_basis_cells 12 12 1\nmu_s 2\nexternal_field_magnitude 0\nddi_method none\n"
+    couplings = "n_shells_exchange 1\njij 10\nn_shells_dmi 1\ndij 4\ndm_chirality 2\n"
+    (tmp_path / "input.cfg").write_text(SPIRIT_INPUT + lattice + couplings)
+    with spirit_state.State(str(tmp_path / "input.cfg"), quiet=True) as spirit:
+        configuration.plus_z(spirit)
+        configuration.skyrmion(spirit, 4)
+        system.update_data(spirit)
+        io.image_write(spirit, str(tmp_path / "skyrmion.ovf"))
+        spirit_meV = system.get_energy(spirit)
+    translation = re.search(r"hex2d` \| `lattice\.(.*?)`", (ROOT / "docs/coming-from.md").read_text())[1]
+    (tmp_path / "ours.cfg").write_text(
+        f"""lattice = {{ {translation}; constant = 1e-10; cells = (12, 12, 1); }};
+            material = {{ mu_s = 2; J = 10; D_interfacial = 4; }};
+            initial = {{ type = "file"; path = "skyrmion.ovf"; }};"""
+    )
+    ours_J = json.loads(spinpass("energy", tmp_path / "ours.cfg", "--json"))["energy_J"]["total"]
+    assert ours_J / 1.602176634e-22 == pytest.approx(spirit_meV, rel=1e-5)
