@@ -37,7 +37,7 @@ Test(memory, a_gpu_that_is_too_small_leaves_the_folder_as_it_was) {
     assert_exit("for command in run dynamics; do for bytes in 1000 10000; do for folder in new 'old --force'; do "
                 "GPU_BYTES=$bytes " SMALL_GPU " spinpass $command spin.cfg --backend cuda -o $folder" DYNAMICS
                 " 2>told; "
-                "test $? = 1 && grep -q 'small GPU' told && test ! -e new && diff -r before old >&2 || exit 1; "
+                "test $? = 1 && grep -q 'out of memory' told && test ! -e new && diff -r before old >&2 || exit 1; "
                 "done; done; done",
                 0);
 }

@@ -1,5 +1,6 @@
 // Checkpoints, --resume and path.from, through the C API and the program.
 #include "base/hash.h"
+#include "base/memory.h"
 #include "formats/file.h"
 #include "model/problem.h"
 #include "support/workspace.h"

@@ -42,9 +42,11 @@ static void name_processor(char *name, size_t size) {
     snprintf(name, size, "%s", brand + strspn(brand, " "));
 }
 
+// The system would grant more than it has, and kill the process once that is used.
 static void *allocate(sp_device *device, size_t bytes) {
     const size_t whole = (bytes / MARGIN + 3) * MARGIN;
-    char *memory = device->failure[0] ? NULL : aligned_alloc(MARGIN, whole);
+    const bool fits = (double)device->bytes + (double)bytes <= (double)device->capacity;
+    char *memory = fits && !device->failure[0] ? aligned_alloc(MARGIN, whole) : NULL;
     if (!memory) {
         if (!device->failure[0])
             snprintf(device->failure, sizeof device->failure, "out of memory: %.3g MB were needed on top of %.3g MB",

@@ -85,6 +85,15 @@ constexpr int occupancy = SP_BITS == 64                                         
                           : std::is_same_v<Job, sp_tangent_job> || std::is_same_v<Job, sp_sweep_job>    ? 6
                                                                                                         : 8;
 
+// No more than a multiprocessor of this architecture has threads for.
+#if __CUDA_ARCH__ == 750
+constexpr int MOST_BLOCKS = 1024 / BLOCK;
+#elif __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000
+constexpr int MOST_BLOCKS = 2048 / BLOCK;
+#else
+constexpr int MOST_BLOCKS = 1536 / BLOCK;
+#endif
+
 // The field's long sum leaves too few loads in flight to hide the memory's latency, so a thread asks ahead for the
 // spins that it will first meet at its next step.
 SITE void prefetch(const void *field, int64_t stride, int64_t site) {
@@ -95,7 +104,7 @@ SITE void prefetch(const void *field, int64_t stride, int64_t site) {
 // Jobs are the grid's fast index, so the images pass over the same sites together and share them in the cache.
 // LINKS is the number of links a site, if the kernel was compiled for it.
 template <typename Job, site_rule<Job> rule, int SUMS, int MAXIMA, int LINKS>
-__global__ void __launch_bounds__(BLOCK, occupancy<Job>)
+__global__ void __launch_bounds__(BLOCK, occupancy<Job> < MOST_BLOCKS ? occupancy<Job> : MOST_BLOCKS)
     over_sites(site_table table, const __grid_constant__ job_list<Job> jobs, march walk, reduction to) {
     if (LINKS > 0)
         table.links_each = LINKS;

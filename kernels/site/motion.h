@@ -42,10 +42,12 @@ SITE vec drift_field(const site_table *table, const sp_advance_job *job, int64_t
 
 SITE vec torque_field(const site_table *table, const sp_advance_job *job, int64_t site, vec m, lanes xi) {
     vec field = vec_zero();
-    UNROLLED for (int k = 0; k < SP_ZHANG_LI; k++) if (job->current[k] != 0) field =
-        add_scaled(field, splat((real)job->current[k]),
-                   injection_field(m, factors_at(table, job, SP_INJECTIONS + 2 * k, site),
-                                   factors_at(table, job, SP_INJECTIONS + 2 * k + 1, site)));
+    UNROLLED for (int k = 0; k < SP_ZHANG_LI; k++) {
+        if (job->current[k] != 0)
+            field = add_scaled(field, splat((real)job->current[k]),
+                               injection_field(m, factors_at(table, job, SP_INJECTIONS + 2 * k, site),
+                                               factors_at(table, job, SP_INJECTIONS + 2 * k + 1, site)));
+    }
     if (job->current[SP_ZHANG_LI] != 0)
         field = add_scaled(field, splat((real)job->current[SP_ZHANG_LI]), drift_field(table, job, site, m, xi));
     return field;
@@ -62,8 +64,10 @@ SITE void advance_site(const site_table *table, const sp_advance_job *job, int64
     const vec material = factors_at(table, job, SP_MATERIAL, site), m = vec_load(job->at.m, table->stride, site);
     const lanes gamma = material.x, alpha = material.y;
     vec sum = vec_zero();
-    UNROLLED for (int k = 0; k < SP_EARLIER_RATES; k++) if (job->earlier[k]) sum =
-        add_scaled(sum, splat((real)job->weight[k + 1]), vec_load(job->earlier[k], table->stride, site));
+    UNROLLED for (int k = 0; k < SP_EARLIER_RATES; k++) {
+        if (job->earlier[k])
+            sum = add_scaled(sum, splat((real)job->weight[k + 1]), vec_load(job->earlier[k], table->stride, site));
+    }
 
     vec field = torque_field(table, job, site, m, material.z);
     if (job->at.field)

@@ -4,7 +4,7 @@
 #include "fftw_room.h"
 #include "model/copies.h"
 #include "model/long_range.h"
-#include "solve/ensemble.h"
+#include "solve/dynamics.h"
 
 #include <omp.h>
 

@@ -10,7 +10,7 @@ static const sp_section path = {"Path", NULL, OPTIONS(
     {"images", SP_OPTION_INTEGER, .fallback = "16", .range = &(const sp_range){3, 1000},
      .help = "the number of images, both ends counted"},
     {"from", SP_OPTION_IMAGES,
-     .help = "the result folder of a `run` or a `dynamics`, or an OVF file of several segments, as the first guess in place of `via`"},
+     .help = "the result folder of a `run` or a `dynamics`, or an OVF file of several segments, as the first guess; not together with `via`"},
     RESAMPLE(.help = "stretch the images of `from` over the mesh if they have other node counts"),
     {"optimizer", SP_OPTION_CHOICE, .fallback = "\"auto\"", .choices = WORDS("auto", "vp"),
      .help = "`vp` is plain velocity projection"},

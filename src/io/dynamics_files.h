@@ -8,10 +8,7 @@
 // What they may put at the top of their folder, and then NULL.
 extern const char *const sp_dynamics_file_names[];
 
-// Within the folder: a case's snapshot, or its last state if that is -1.
-sp_label sp_dynamics_state_name(const sp_schedule *schedule, int case_index, int snapshot);
-
-// The same as a path, whose folders are created. To be released with free.
+// Of a case's snapshot, or of its last state if that is -1. Its folders are created. To be released with free.
 char *sp_dynamics_state_path(const char *folder, const sp_schedule *schedule, int case_index, int snapshot,
                              sp_error *error);
 

@@ -1,10 +1,12 @@
 #include "model/grains.h"
 
+#include "base/hash.h"
 #include "base/random.h"
 #include "model/voronoi.h"
 
 #include <gsl/gsl_randist.h>
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct {
     double factor[SP_CONSTANTS];
@@ -12,13 +14,19 @@ typedef struct {
     sp_vector sine; // times the axis of that turn
 } grain;
 
-// Every grain draws the same random numbers whatever is scattered, so one key never changes what another does.
-static grain draw_grain(const sp_setting *grains, gsl_rng *random) {
+// A constant's random numbers follow from the seed and its name, so no other key, present or future, changes them.
+static void draw_factors(const sp_setting *grains, int constant, gsl_rng *random, grain *drawn, int32_t count) {
     const double least_factor = 0.01; // no constant changes its sign, and no grain becomes vacuum
-    const sp_setting *scatter = sp_setting_find(grains, "scatter");
-    grain g;
-    for (int i = 0; i < SP_CONSTANTS; i++)
-        g.factor[i] = fmax(1 + gsl_ran_gaussian(random, sp_setting_number(scatter, sp_constant_name(i))), least_factor);
+    const char *name = sp_constant_name(constant);
+    const double scatter = sp_setting_number(sp_setting_find(grains, "scatter"), name);
+    const uint64_t seed = (uint64_t)sp_setting_number(grains, "seed");
+    gsl_rng_set(random, (uint32_t)sp_hash(SP_HASH_START + seed, name, strlen(name)));
+    for (int32_t i = 0; i < count; i++)
+        drawn[i].factor[constant] = fmax(1 + gsl_ran_gaussian(random, scatter), least_factor);
+}
+
+static grain draw_turn(const sp_setting *grains, gsl_rng *random) {
+    grain g = {0};
     double fourth = gsl_ran_ugaussian(random);
     sp_vector normal;
     for (int c = 0; c < 3; c++)
@@ -65,7 +73,9 @@ bool sp_grains_apply(sp_sample *sample, const sp_setting *grains, sp_error *erro
     double *labels = sp_voronoi_labels(&voronoi, grid, &random, error);
     grain *drawn = labels ? sp_allocate((size_t)count, sizeof *drawn, error) : NULL;
     for (int32_t i = 0; drawn && i < (int32_t)count; i++)
-        drawn[i] = draw_grain(grains, &random);
+        drawn[i] = draw_turn(grains, &random);
+    for (int constant = 0; drawn && constant < SP_CONSTANTS; constant++)
+        draw_factors(grains, constant, &random, drawn, (int32_t)count);
     sample->grain_exchange_scale = sp_setting_number(grains, "exchange_scale");
     bool ok = drawn && sp_sample_paint(sample, labels, paint_grain, drawn, error);
     free(drawn);

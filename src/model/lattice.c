@@ -1,6 +1,7 @@
 #include "model/lattice.h"
 
 #include "base/constants.h"
+#include "base/memory.h"
 #include "model/key_table.h"
 #include "model/lattice_pairs.h"
 #include "model/lattice_sites.h"

@@ -1,5 +1,6 @@
 #include "model/problem.h"
 
+#include "base/memory.h"
 #include "model/demag.h"
 #include "model/dipoles.h"
 #include "model/lattice.h"

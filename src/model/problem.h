@@ -2,7 +2,6 @@
 #pragma once
 
 #include "base/error.h"
-#include "base/memory.h"
 #include "config/config.h"
 #include "hamiltonian.h"
 #include "model/current.h"

@@ -34,6 +34,10 @@ typedef bool sp_state_writer(void *context, int case_index, int snapshot, const 
 
 typedef struct sp_dynamics sp_dynamics;
 
+static inline int64_t sp_most_rows(const sp_schedule *schedule) {
+    return (int64_t)schedule->case_count * (schedule->rows + schedule->snapshots + 2);
+}
+
 // The back end's memory for a problem, which may be joined copies.
 double sp_dynamics_bytes(const sp_problem *problem, bool double_only);
 

@@ -43,10 +43,6 @@ static inline sp_replica *sp_replicas_of(const sp_dynamics *d, const sp_mover *m
     return d->replicas + (mover - d->stepper.movers) * d->copies;
 }
 
-static inline int64_t sp_most_rows(const sp_schedule *schedule) {
-    return (int64_t)schedule->case_count * (schedule->rows + schedule->snapshots + 2);
-}
-
 // dynamics_advice.c
 
 void sp_dynamics_advise_before(const sp_dynamics *d);

@@ -1,6 +1,7 @@
 // From the images of a path to the modes and determinants of its minima and saddles.
 #include "solve/harmonic.h"
 
+#include "base/memory.h"
 #include "solve/motion.h"
 #include "solve/stability.h"
 
@@ -71,7 +72,7 @@ static void keep_modes(const analysis *a, const sp_modes *modes, sp_harmonic_poi
         const double value = low->values[k] = modes->values[k],
                      peak = sp_field_normalise(solver, sp_modes_vector(modes, k), modes->m);
         point->modes[k] = (sp_harmonic_mode){
-            .eigenvalue_T = value, .peak = peak, .flat = value / (2 * peak * peak) <= SP_FLAT * a->barrier};
+            .eigenvalue_T = value, .peak = peak, .flat = sp_mode_change(value, peak) <= SP_FLAT * a->barrier};
         solver->device->download(solver->device, host, sp_modes_vector(modes, k));
         sp_frame_from_field(&low->frame, host, sp_low_mode(low, k));
     }
@@ -96,7 +97,7 @@ static bool has_other_way_down(const analysis *a, const sp_harmonic_point *point
     for (int k = 0; k < point->mode_count; k++) {
         const sp_harmonic_mode *mode = &point->modes[k];
         doubtful = doubtful ||
-                   (k != point->unstable && mode->eigenvalue_T / (2 * mode->peak * mode->peak) < -SP_FLAT * a->barrier);
+                   (k != point->unstable && sp_mode_change(mode->eigenvalue_T, mode->peak) < -SP_FLAT * a->barrier);
     }
     if (!doubtful)
         return false;
@@ -126,8 +127,8 @@ static sp_reason describe(const analysis *a, int p, const sp_modes *modes, const
             return SP_REASON_FLAT_MODE;
     if (point->is_saddle) {
         const sp_harmonic_mode *unstable = &point->modes[point->unstable];
-        const bool curved = point->unstable == 0 &&
-                            unstable->eigenvalue_T / (2 * unstable->peak * unstable->peak) < -SP_FLAT * a->barrier;
+        const bool curved =
+            point->unstable == 0 && sp_mode_change(unstable->eigenvalue_T, unstable->peak) < -SP_FLAT * a->barrier;
         point->crossing_stiffness = sp_crossing_stiffness(solver, modes, point->unstable);
         point->growth_rate_Hz = a->path->damped && curved ? sp_growth_rate(solver, modes) : NAN;
     }

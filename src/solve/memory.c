@@ -43,6 +43,11 @@ sp_memory_plan sp_memory_plan_for(const sp_hamiltonian *hamiltonian, const sp_pa
     return plan;
 }
 
+double sp_spare_fields(const sp_solver *solver) {
+    const sp_device *device = solver->device;
+    return (0.7 * (double)device->capacity - (double)device->bytes) / (24 * (double)device->stride);
+}
+
 double sp_solver_bytes(const sp_hamiltonian *hamiltonian, const sp_path_settings *path, bool double_only,
                        double capacity) {
     return peak_bytes(hamiltonian, path->images, double_only,

@@ -1,11 +1,12 @@
 // Opening a problem on a back end, and the solver's link to its caller.
 #include "solve/solver.h"
 
+#include "base/memory.h"
+
 #include <dlfcn.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 // Below this many sites, four CPU threads have a barrier about as soon as a GPU has started (docs/performance.md).
 enum { SITES_WORTH_A_GPU = 16000 };
@@ -47,13 +48,9 @@ static bool open_device(sp_solver *solver, sp_error *error) {
                      solver->device ? "the sample is large enough to repay starting it" : "no usable GPU: ", cause);
     }
     solver->backend = solver->device ? "cuda" : "cpu";
-    if (!solver->device)
-        solver->device = sp_cpu_open(hamiltonian, solver->options.threads, 0);
+    if (!solver->device && (solver->device = sp_cpu_open(hamiltonian, solver->options.threads, 0)))
+        solver->device->capacity = (int64_t)sp_usable_bytes();
     return solver->device || sp_fail(error, SPINPASS_MACHINE_FAILED, "out of memory");
-}
-
-double sp_solver_capacity(const sp_solver *solver) {
-    return strcmp(solver->backend, "cpu") == 0 ? sp_usable_bytes() : (double)solver->device->capacity;
 }
 
 sp_solver *sp_solver_open(const sp_problem *problem, const sp_solver_options *options, sp_error *error) {
@@ -68,8 +65,8 @@ sp_solver *sp_solver_open(const sp_problem *problem, const sp_solver_options *op
         free(solver);
         return NULL;
     }
-    solver->memory =
-        sp_memory_plan_for(&problem->hamiltonian, &problem->path, options->double_only, sp_solver_capacity(solver));
+    solver->memory = sp_memory_plan_for(&problem->hamiltonian, &problem->path, options->double_only,
+                                        (double)solver->device->capacity);
     sp_scales_estimate(solver);
     return solver;
 }

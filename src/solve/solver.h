@@ -66,8 +66,6 @@ bool sp_solver_running(sp_solver *solver);
 bool sp_solver_report(sp_solver *solver, double force_T);
 // The same for work that has its own name.
 bool sp_solver_tell(sp_solver *solver, const char *stage, double force_T);
-// The bytes that its device may use.
-double sp_solver_capacity(const sp_solver *solver);
 // In all stages together.
 int64_t sp_solver_evaluations(const sp_solver *solver);
 // Turns a failure of the device into an error.
@@ -75,6 +73,8 @@ bool sp_solver_finish(sp_solver *solver, sp_error *error);
 
 sp_memory_plan sp_memory_plan_for(const sp_hamiltonian *hamiltonian, const sp_path_settings *path, bool double_only,
                                   double capacity);
+// How many more fields in double precision may be taken by work that only saves time.
+double sp_spare_fields(const sp_solver *solver);
 
 // Fills in solver->scales.
 void sp_scales_estimate(sp_solver *solver);

@@ -84,10 +84,9 @@ static bool analyse(sp_solver *solver, analysis *a, const void *m, const void *p
     if (path)
         sp_operations_in(solver, SP_DOUBLE)->gram(solver->device, &job, 1, modes->count, 1, a->along);
     for (int k = 0; k < a->spectrum.count; k++) {
-        // The parabola, out to where the first spin has turned by a radian.
         const double peak = sp_field_normalise(solver, sp_modes_vector(modes, k), m);
         a->spectrum.values[k] = modes->values[k];
-        a->spectrum.changes[k] = modes->values[k] / (2 * peak * peak);
+        a->spectrum.changes[k] = sp_mode_change(modes->values[k], peak);
         // The mode along the path is the one most like it, among those that are negative or flat.
         if (path && a->spectrum.changes[k] < SP_FLAT * barrier &&
             fabs(a->along[k]) > fabs(a->along[a->spectrum.path_mode]))

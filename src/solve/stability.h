@@ -9,6 +9,11 @@
 // A mode is zero if the energy changes along it by less than this part of the barrier.
 #define SP_FLAT 1e-5
 
+// That change: the mode's parabola, out to where the spin with its largest vector, `peak`, has turned by a radian.
+static inline double sp_mode_change(double eigenvalue, double peak) {
+    return eigenvalue / (2 * peak * peak);
+}
+
 typedef struct {
     int count;                          // 0 if the modes were not computed
     int path_mode;                      // the index of a saddle's mode along the path; -1 at a minimum

@@ -93,6 +93,8 @@ static void jump(sp_solver *solver, sp_walker *walker, const sp_modes *modes) {
 }
 
 int sp_valley_follow(sp_solver *solver, sp_walker *walker, double torque) {
+    if (sp_spare_fields(solver) < sp_modes_field_count(SOFT_MODES + 1))
+        return 0;
     sp_modes modes = sp_modes_open(solver, SOFT_MODES, 1);
     int iterations = 0;
     if (find_modes(solver, &modes, walker, 0)) {

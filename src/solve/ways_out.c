@@ -39,10 +39,8 @@ static bool find_start(sp_solver *solver, sp_image *start, sp_ways_out *ways, sp
 }
 
 static int batch_size(const sp_solver *solver, int searches) {
-    const sp_device *device = solver->device;
-    const double fields = (0.7 * sp_solver_capacity(solver) - (double)device->bytes) / (24 * (double)device->stride);
-    const double useful =
-        fmin((fields - RESERVE) / sp_climber_field_count(), FULL_BATCH_SITES / (double)device->stride);
+    const double useful = fmin((sp_spare_fields(solver) - RESERVE) / sp_climber_field_count(),
+                               FULL_BATCH_SITES / (double)solver->device->stride);
     return (int)sp_clamp(useful, 1, fmin(searches, MAX_BATCH));
 }
 
