@@ -113,9 +113,9 @@ static int find_corrections(const lobpcg *s, double relative, double absolute) {
         void *residual = field(s, s->spare, RESIDUAL, k), *correction = field(s, s->basis, W, k);
         residuals[k] = (sp_sum_job){
             residual, NULL, {field(s, s->products, X, k), field(s, s->basis, X, k)}, {1, -modes->values[k]}};
-        // The preconditioner stands for (H - eigenvalue)^-1.
+        // The preconditioner stands for (H - eigenvalue)^-1. Any softer, it would starve the modes with short waves.
         corrections[k] = (sp_precondition_job){correction, field(s, s->spare, SCRATCH, k), residual, s->m,
-                                               fmax(-modes->values[k], -0.8 * shift)};
+                                               fmax(-modes->values[k], -0.4 * shift)};
         products[k] = (sp_gram_job){residual, correction};
     }
     double squares[SP_MAX_MODES];
@@ -126,7 +126,7 @@ static int find_corrections(const lobpcg *s, double relative, double absolute) {
         return 0;
     int active = 0;
     for (int k = 0; k < modes->count; k++) {
-        const double lenience = k < modes->count - modes->guards ? 1 : 5;
+        const double lenience = k < modes->count - modes->guards ? 1 : 3;
         // An eigenvalue's error is below residual^2 / gap, which lets a soft mode far below the guard finish early.
         const double allowed = lenience * (relative * fabs(modes->values[k]) + absolute);
         const double gap = modes->guards > 0 ? modes->values[modes->count - 1] - modes->values[k] : 0;
@@ -187,15 +187,26 @@ static lobpcg start_in_single(sp_solver *solver, sp_modes *modes) {
     return lobpcg_in(solver, modes, fields, m);
 }
 
-// Twice through the preconditioner.
-static void smooth_guesses(const lobpcg *s, int first) {
-    for (int pass = 0; pass < 2; pass++) {
-        sp_precondition_job jobs[SP_MAX_MODES];
-        for (int k = first; k < s->modes->count; k++)
-            jobs[k - first] = (sp_precondition_job){field(s, s->basis, pass ? X : W, k), field(s, s->basis, P, k),
-                                                    field(s, s->basis, pass ? W : X, k), s->m, 0};
-        sp_precondition(s->solver, s->fields.precision, SP_CLOSE_INVERSE, jobs, s->modes->count - first);
+// Turns white noise into guesses. A mode of a few cells, such as the translation of a collapsing skyrmion, is all but
+// absent from noise that fills a large sample, and the extended modes might converge without it. So the noise is made
+// loudest where exchange exerts a torque, and then smoothed.
+static void shape_guesses(const lobpcg *s, int first) {
+    sp_device *device = s->solver->device;
+    const sp_operations *operations = sp_operations_in(s->solver, s->fields.precision);
+    void *torque = field(s, s->products, X, 0);
+    double squared = 0;
+    operations->sweep(device, &(sp_sweep_job){.out = torque, .current = s->m, .onto = s->m, .of_exchange = 1}, 1);
+    operations->gram(device, &(sp_gram_job){torque, torque}, 1, 1, 1, &squared);
+    device->wait(device);
+    const double loudness = squared > 0 ? 6 * sqrt((double)s->solver->scales.free_sites / squared) : 0;
+    sp_precondition_job smoothing[SP_MAX_MODES];
+    for (int k = first; k < s->modes->count; k++) {
+        void *guess = field(s, s->basis, X, k), *noise = field(s, s->basis, W, k);
+        operations->turn(device, &(sp_turn_job){noise, s->m, torque, guess}, 1);
+        operations->sum(device, &(sp_sum_job){noise, NULL, {noise, guess}, {loudness, 1}}, 1, NULL);
+        smoothing[k - first] = (sp_precondition_job){guess, field(s, s->spare, SCRATCH, k), noise, s->m, 0};
     }
+    sp_precondition(s->solver, s->fields.precision, SP_CLOSE_INVERSE, smoothing, s->modes->count - first);
 }
 
 bool sp_modes_solve(sp_solver *solver, sp_modes *modes, int guessed, double relative, double absolute,
@@ -204,7 +215,7 @@ bool sp_modes_solve(sp_solver *solver, sp_modes *modes, int guessed, double rela
         sp_field_randomise(solver, sp_modes_vector(modes, k), k);
     lobpcg s = solver->precision == SP_SINGLE ? start_in_single(solver, modes)
                                               : lobpcg_in(solver, modes, modes->fields, modes->m);
-    smooth_guesses(&s, guessed);
+    shape_guesses(&s, guessed);
     if (solver->precision == SP_SINGLE) {
         // With a margin, so that double precision only has to confirm it.
         iterate(&s, 0.9 * relative, fmax(0.9 * absolute, sp_torque_noise(solver, SP_SINGLE) / 4), ROUGH_ITERATIONS);

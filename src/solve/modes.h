@@ -36,7 +36,7 @@ bool sp_modes_find(sp_solver *solver, sp_modes *modes, const void *m, int count)
 // long.
 bool sp_modes_refine(sp_solver *solver, sp_modes *modes, double relative, double absolute, int max_iterations);
 
-// The same from far away: the vectors after the first `guessed` start as smooth random fields, and most of the way is
+// The same from far away: the vectors after the first `guessed` start as random fields, and most of the way is
 // gone in the solver's own precision.
 bool sp_modes_solve(sp_solver *solver, sp_modes *modes, int guessed, double relative, double absolute,
                     int max_iterations);
