@@ -126,9 +126,8 @@ static int find_corrections(const lobpcg *s, double relative, double absolute) {
         return 0;
     int active = 0;
     for (int k = 0; k < modes->count; k++) {
-        const double lenience = k < modes->count - modes->guards ? 1 : 3;
         // An eigenvalue's error is below residual^2 / gap, which lets a soft mode far below the guard finish early.
-        const double allowed = lenience * (relative * fabs(modes->values[k]) + absolute);
+        const double allowed = relative * fabs(modes->values[k]) + absolute;
         const double gap = modes->guards > 0 ? modes->values[modes->count - 1] - modes->values[k] : 0;
         if (sqrt(fabs(squares[k]) * (shift + corrections[k].stiffening)) <= fmax(allowed, 0.03 * sqrt(allowed * gap)))
             continue;
