@@ -69,9 +69,11 @@ Test(memory, a_size_beyond_a_cap_on_memory_is_refused) {
          "dipolar kernel"},
         {"energy spin.cfg --state big.ovf" CPU, "big.ovf: its 2.4e+07 values need"},
         {"check alloy.cfg", "fewer cells, shells or pairs"},
+        {"check spin.cfg --set 'mesh.cells=(900,900,1)' --set grains.size=1e-8", "with them the sample needs"},
+        {"energy spin.cfg --set 'mesh.cells=(560,560,1)' --set grains.size=1e-8" CPU, "use larger grains, or use"},
         {"relax spin.cfg --set 'mesh.cells=(800,800,1)'" CPU, "for this command"},
-        {"modes spin.cfg --set 'mesh.cells=(400,400,1)'" CPU, "for this command"},
-        {"search spin.cfg --set 'mesh.cells=(600,600,1)'" CPU, "for this command"},
+        {"modes spin.cfg --set 'mesh.cells=(200,200,1)'" CPU, "for this command"},
+        {"search spin.cfg --set 'mesh.cells=(250,250,1)'" CPU, "for this command"},
         {"dynamics spin.cfg" CPU DYNAMICS " --set dynamics.rows=1e7", "reduce dynamics.rows"},
         {"energy spin.cfg --state huge.ovf" CPU, "give a smaller file"},
         {"check huge.ovf", "at most 1 MiB"}};

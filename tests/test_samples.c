@@ -171,6 +171,17 @@ Test(grains, follow_the_seed_and_may_point_anywhere) {
     text_problem_refused(row, OVERRIDES("grains={size=1e-12}"), "smaller than the cells");
 }
 
+// Saved results are read with the sample that their config gives, so these numbers, which are spinpass's own, must
+// stay.
+Test(grains, of_a_seed_are_the_same_in_every_release) {
+    sp_problem p = text_problem(row, OVERRIDES(POLYCRYSTAL, "grains.seed=7", "grains.scatter.Ms=0.1"));
+    const sp_kind *kind = kind_at(&p, 12345);
+    cr_expect_float_eq(kind->Ku1 / 1e-22, 1.08283927276441, 1e-12, "%.15g", kind->Ku1 / 1e-22);
+    cr_expect_float_eq(kind->moment / 1e-22, 7.65061507319091, 1e-12, "%.15g", kind->moment / 1e-22);
+    cr_expect_float_eq(kind->u_axis[0], -0.01724705135714, 1e-12, "%.15g", kind->u_axis[0]);
+    sp_problem_free(&p);
+}
+
 static double exchange_energy(const sp_problem *p) {
     double terms[SP_TERMS];
     direct_energy(&p->hamiltonian, p->field, p->initial.m, terms);

@@ -74,11 +74,11 @@ TEST_BACK_ENDS(small_modes_are_found_before_the_spin_waves_have_roughly_converge
     sp_problem_free(&problem);
 }
 
-// The lattice pins this skyrmion, which starts off its place, with 1e-5 of the stiffness of its shape.
+// The lattice hardly pins this skyrmion, which starts off its place.
 static const char PINNED[] =
     "lattice = { type = \"square\"; constant = 5e-10; cells = (32, 32, 1); periodic = (true, true, false); };"
-    "material = { mu_s = 2; J = 10; D_interfacial = 6; }; field = (0, 0, 25);"
-    "initial = { type = \"skyrmion\"; radius = 1.5e-9; core = -1; center = (1e-10, 0.5e-10, 0); };";
+    "material = { mu_s = 2; J = 10; D_interfacial = 6; }; field = (0, 0, 20);"
+    "initial = { type = \"skyrmion\"; radius = 1.5e-9; core = -1; center = (2e-10, 1e-10, 0); };";
 
 static sp_relaxation relax_with_room(sp_backend_choice backend, double fields) {
     sp_problem problem = text_problem(PINNED, NULL);

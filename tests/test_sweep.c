@@ -170,7 +170,31 @@ Test(cpu, results_with_the_names_of_points_are_not_a_runs_to_remove) {
     assert_exit("spinpass sweep spin.cfg --vary 'field[0]=0.1,0.2' -o out", 2);
     expect_text("stderr", "out/point_000 is in the way");
     assert_exit("spinpass run spin.cfg -o out && spinpass run spin.cfg -o out --force", 0);
-    cr_expect(workspace_has("out/point_000/result.json"));
+    assert_exit("spinpass sweep spin.cfg --vary 'field[0]=0.1,0.2' -o out --force", 2);
+    cr_expect(workspace_has("out/point_000/result.json") && workspace_has("out/path.csv"));
+}
+
+#define TWO_POINTS "spinpass sweep spin.cfg --vary 'field[0]=0.1,0.2' --force -q"
+
+Test(cpu, force_removes_only_the_points_of_an_earlier_sweep) {
+    assert_exit(TWO_POINTS " && spinpass run spin.cfg -o spin.out/point_002 && spinpass run spin.cfg -o kept && "
+                           "ln -s ../kept spin.out/point_003 && " TWO_POINTS,
+                0);
+    assert_exit("mv spin.out/point_001 moved && ln -s ../moved spin.out/point_001 && " TWO_POINTS, 2);
+    expect_text("stderr", "point_001 is in the way");
+    assert_exit("spinpass relax spin.cfg --force && test ! -e spin.out/point_000", 0);
+    cr_expect(workspace_has("spin.out/point_002/result.json") && workspace_has("kept/result.json") &&
+              workspace_has("moved/result.json"));
+}
+
+Test(cpu, a_point_in_use_refuses_a_forced_sweep_before_anything_is_removed) {
+    assert_exit(TWO_POINTS " && cp -r spin.out before", 0);
+    for (int point = 0; point < 2; point++) {
+        setenv("POINT", point ? "point_001" : "point_000", 1);
+        assert_exit("flock spin.out/$POINT/.spinpass " TWO_POINTS, 2);
+        expect_text("stderr", "in use by another run");
+        assert_exit("diff -r before spin.out", 0);
+    }
 }
 
 Test(cpu, an_extremum_is_no_change_of_mechanism) {
@@ -215,6 +239,8 @@ Test(cpu, bad_input_names_the_cause_and_loses_nothing) {
         {"--vary 'field[0]=10:50 mT:3'", "every value its unit"},
         {"--vary 'field[0]=1 nm,2 nm'", "a number of T"},
         {"--vary material.A=0:20:3", "as in \"20 pJ/m\""},
+        {"--vary material.A=-1e-11,-2e-11", "no point can start. At material.A = -1e-11: material: A is"},
+        {"--vary 'mesh.cells[0]=1e8,2e8' --set 'mesh.cells[1]=1000'", "use fewer cells"},
         {"--vary path.images=8:9:3", "whole numbers"},
         {"--vary 'field[0]=0,1' --vary 'field[1],field[0]=2,3'", "varied twice"},
         {"--vary temperature=1,2 --rates --temperature 3", "not varied"},

@@ -21,7 +21,7 @@ static double solver_bytes(sp_workload work, const sp_problem *outline, bool dou
     case SP_FOR_PATH:
         return sp_solver_bytes(h, &outline->path, double_only, sp_usable_bytes());
     case SP_FOR_STATE:
-        return sp_state_bytes(outline, double_only, work.modes, sp_usable_bytes());
+        return sp_state_bytes(outline, double_only, work.fields, sp_usable_bytes());
     case SP_FOR_DYNAMICS:
         return replica_bytes(outline, double_only);
     default: // the state, its gradient, its field, and a copy of the kernel
@@ -60,7 +60,9 @@ bool sp_workload_fits(sp_workload work, const sp_config *config, const char *nam
     const double rows =
         work.kind == SP_FOR_DYNAMICS ? (double)sp_most_rows(&outline->dynamics) * sizeof(sp_dynamics_row) : 0;
     const double host = sp_problem_bytes(config, outline) + rows + sp_fftw_bytes(range, omp_get_max_threads());
-    const double with_solver = host + solver_bytes(work, outline, options->double_only), spare = sp_spare_bytes();
+    const double grains = sp_problem_grain_bytes(config, &outline->grid); // a back end keeps a table of its own
+    const double with_solver = host + grains + solver_bytes(work, outline, options->double_only),
+                 spare = sp_spare_bytes();
     if (with_solver <= spare)
         return true;
     const bool on_gpu =
@@ -73,6 +75,8 @@ bool sp_workload_fits(sp_workload work, const sp_config *config, const char *nam
     sp_label what = {""}, remedy = {""};
     if (!on_gpu)
         name_batch(work, outline, options->double_only, &what, &remedy);
+    if (grains > bytes / 4)
+        sp_label_add(&remedy, "use larger grains, or ");
     if (rows > bytes / 4)
         sp_label_add(&remedy, "reduce dynamics.rows, or ");
     if (range->planes > 1 && sp_long_range_bytes(range) > bytes / 4)

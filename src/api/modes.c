@@ -67,7 +67,8 @@ static bool modes(sp_task *task) {
     if (count > SP_MAX_LISTED_MODES)
         return sp_fail(&task->error, SPINPASS_BAD_INPUT, "--count cannot be %d; at most %d modes are found", count,
                        SP_MAX_LISTED_MODES);
-    return sp_task_load_state(task, SP_NEED_FREE_SITE, (sp_workload){SP_FOR_STATE, count}) && find_modes(task, count);
+    return sp_task_load_state(task, SP_NEED_FREE_SITE, (sp_workload){SP_FOR_STATE, sp_fields_to_list_modes(count)}) &&
+           find_modes(task, count);
 }
 
 spinpass_status spinpass_modes(spinpass_job *job, const char *config) {

@@ -87,7 +87,7 @@ static bool find_rate(sp_task *task, const json_t *result, double temperature) {
 
 static bool rate(sp_task *task) {
     if (!sp_task_extend_run(task, (const char *[]){SP_RATE_FILE, NULL}, task->job->override_count,
-                            (sp_workload){SP_FOR_STATE, SP_RATE_MODES}))
+                            (sp_workload){SP_FOR_STATE, sp_fields_for_rate()}))
         return false;
     const double temperature = task->job->temperature_K > 0 ? task->job->temperature_K : task->problem.temperature;
     char *text = NULL;

@@ -7,7 +7,8 @@ static bool search(sp_task *task) {
     const sp_problem *problem = &task->problem;
     sp_ways_out ways = {0};
     const bool done =
-        sp_task_load(task, SP_NEED_INITIAL | SP_NEED_FREE_SITE, (sp_workload){SP_FOR_STATE, .modes = 2}) &&
+        sp_task_load(task, SP_NEED_INITIAL | SP_NEED_FREE_SITE,
+                     (sp_workload){SP_FOR_STATE, sp_fields_for_ways_out()}) &&
         sp_task_claim_folder(task, sp_ways_out_file_names, false) && sp_task_open_solver(task) &&
         sp_solve_ways_out(task->solver, problem->initial.m, task->job->count, task->job->seed, &ways, &task->warnings,
                           &task->error) &&

@@ -99,11 +99,12 @@ bool sp_checkpoint_open(sp_checkpoint *checkpoint, const char *path, uint64_t fi
                        header->version);
     if (header->stage > SP_RUN_FINISHED)
         return sp_checkpoint_refuse(path, error);
-    return header->fingerprint == fingerprint ||
-           sp_fail(error, SPINPASS_BAD_INPUT,
-                   "the problem has changed since %s was written, and only a run's path.max_iterations may; resume "
-                   "with the same config, files and --set, or start again with --force in place of --resume",
-                   path);
+    return header->fingerprint == fingerprint || sp_fail(error, SPINPASS_BAD_INPUT,
+                                                         "the command or the problem has changed since %s was written, "
+                                                         "and only a run's path.max_iterations may; resume "
+                                                         "with the same command, config, files and --set, or replace "
+                                                         "the folder's results with --force in place of --resume",
+                                                         path);
 }
 
 void sp_checkpoint_close(sp_checkpoint *checkpoint) {

@@ -230,25 +230,32 @@ static bool forget_earlier_names(const sp_output *output, sp_error *error) {
     return forgotten;
 }
 
-static bool is_point(const FTSENT *entry, const char *name) {
-    const size_t prefix = strlen(SP_POINT_PREFIX);
-    return entry->fts_info != FTS_DP && strncmp(name, SP_POINT_PREFIX, prefix) == 0 && name[prefix] &&
-           !name[prefix + strspn(name + prefix, "0123456789")];
+// A point's folder has a record of its own. It is on the sweep's with a slash, which no other name has.
+static bool owns_point(const sp_output *output, const char *name) {
+    char line[NAME_MAX + 2];
+    snprintf(line, sizeof line, "%s/", name);
+    return owns(output, line);
 }
 
-static bool refuse_if_point(sp_output *output, const FTSENT *entry, const char *name, sp_error *error) {
-    return is_point(entry, name) &&
-           sp_fail(error, SPINPASS_BAD_INPUT,
-                   "%s/%s is in the way; replace its results with --force, or name another folder with -o",
-                   output->folder, name);
+// False without an error if the entry is no point with results. sp_output_release must follow.
+static bool lock_point(const sp_output *output, const FTSENT *entry, const char *name, sp_output *point,
+                       sp_error *error) {
+    *point = (sp_output){0};
+    return entry->fts_info == FTS_D && owns_point(output, name) && name_paths(point, entry->fts_path, error) &&
+           access(point->record_path, F_OK) == 0 && lock(point, error);
+}
+
+static bool refuse_if_busy_point(sp_output *output, const FTSENT *entry, const char *name, sp_error *error) {
+    sp_output point;
+    lock_point(output, entry, name, &point, error);
+    sp_output_release(&point);
+    return false;
 }
 
 // The point's folder goes too, if it held nothing else.
 static bool remove_if_point(sp_output *output, const FTSENT *entry, const char *name, sp_error *error) {
-    (void)output;
-    sp_output point = {0};
-    const bool removed = is_point(entry, name) && name_paths(&point, entry->fts_path, error) &&
-                         access(point.record_path, F_OK) == 0 && lock(&point, error) && remove_draft(&point, error) &&
+    sp_output point;
+    const bool removed = lock_point(output, entry, name, &point, error) && remove_draft(&point, error) &&
                          clear_result(&point, error) && forget_earlier_names(&point, error);
     sp_output_release(&point);
     if (removed)
@@ -256,9 +263,35 @@ static bool remove_if_point(sp_output *output, const FTSENT *entry, const char *
     return false;
 }
 
-bool sp_output_clear_sweep(sp_output *output, bool force, sp_error *error) {
-    return force ? clear_result(output, error) && walk(output, output->folder, remove_if_point, error)
-                 : walk(output, output->folder, refuse_if_point, error);
+bool sp_output_points_are_free(sp_output *output, int count, bool force, sp_error *error) {
+    for (int k = 0; k < count; k++) {
+        char name[32], path[PATH_MAX];
+        snprintf(name, sizeof name, SP_POINT_FOLDER, k);
+        snprintf(path, sizeof path, "%s/%s", output->folder, name);
+        struct stat status;
+        if (lstat(path, &status) != 0)
+            continue;
+        const bool ours = S_ISDIR(status.st_mode) && owns_point(output, name);
+        if (!ours || !force)
+            return sp_fail(error, SPINPASS_BAD_INPUT, "%s is in the way%s, or name another folder with -o", path,
+                           ours ? "; replace its results with --force"
+                                : ", and even --force replaces only the points of an earlier sweep; move it");
+    }
+    return !force || walk(output, output->folder, refuse_if_busy_point, error);
+}
+
+bool sp_output_record_points(sp_output *output, int count, sp_error *error) {
+    for (int k = 0; k < count; k++) {
+        char name[32];
+        snprintf(name, sizeof name, SP_POINT_FOLDER "/", k);
+        if (!record(output, name, error))
+            return false;
+    }
+    return true;
+}
+
+bool sp_output_clear_sweep(sp_output *output, sp_error *error) {
+    return clear_result(output, error) && walk(output, output->folder, remove_if_point, error);
 }
 
 // The points of a sweep go when another kind of result replaces it. One that cannot is no reason to lose that result.

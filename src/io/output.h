@@ -13,8 +13,7 @@
 
 // A sweep's result has this table, and a result folder for each point.
 #define SP_SWEEP_TABLE "sweep.csv"
-#define SP_POINT_PREFIX "point_"
-#define SP_POINT_FOLDER SP_POINT_PREFIX "%03d"
+#define SP_POINT_FOLDER "point_%03d"
 
 typedef struct {
     char *folder;
@@ -48,8 +47,14 @@ bool sp_output_commit(sp_output *output, const char *result_json, sp_error *erro
 // Replaces these files of a committed result by the draft's, in this order.
 bool sp_output_update(sp_output *output, const char *const *names, sp_error *error);
 
-// For a new sweep. With `force`, the earlier result and those of any points go now; without it, points are refused.
-bool sp_output_clear_sweep(sp_output *output, bool force, sp_error *error);
+// A new sweep's points may take the place of an earlier sweep's, with `force` and if no run is using those.
+bool sp_output_points_are_free(sp_output *output, int count, bool force, sp_error *error);
+
+// Makes so many points part of the result that is committed next.
+bool sp_output_record_points(sp_output *output, int count, sp_error *error);
+
+// Removes the earlier result and its points now, since a sweep's points are written in place.
+bool sp_output_clear_sweep(sp_output *output, sp_error *error);
 
 // Drops an uncommitted draft, and the folders that were created for it. Does nothing to a zeroed sp_output.
 void sp_output_release(sp_output *output);

@@ -57,12 +57,25 @@ static bool paint_grain(sp_material *material, double label, const void *all_gra
     return true;
 }
 
+static sp_voronoi voronoi_of(const sp_grid *grid, const sp_setting *grains) {
+    return (sp_voronoi){.axes = sp_setting_flag(grains, "columnar") ? 2 : 3,
+                        .size = sp_setting_number(grains, "size"),
+                        .extent = {grid->cells[0] * grid->cell_size[0], grid->cells[1] * grid->cell_size[1],
+                                   grid->cells[2] * grid->cell_size[2]}};
+}
+
+// A cell's kind tells its neighbours' grains too, which makes about 20 for a large grain, and one a cell for a small
+// one.
+double sp_grains_kind_count(const sp_grid *grid, const sp_setting *grains) {
+    if (!grains)
+        return 0;
+    const sp_voronoi voronoi = voronoi_of(grid, grains);
+    return 1 / (1 / (20 * sp_voronoi_count(&voronoi)) + 1 / (double)grid->sites);
+}
+
 bool sp_grains_apply(sp_sample *sample, const sp_setting *grains, sp_error *error) {
     const sp_grid *grid = &sample->grid;
-    const sp_voronoi voronoi = {.axes = sp_setting_flag(grains, "columnar") ? 2 : 3,
-                                .size = sp_setting_number(grains, "size"),
-                                .extent = {grid->cells[0] * grid->cell_size[0], grid->cells[1] * grid->cell_size[1],
-                                           grid->cells[2] * grid->cell_size[2]}};
+    const sp_voronoi voronoi = voronoi_of(grid, grains);
     double count = sp_voronoi_count(&voronoi);
     if (count > fmin((double)grid->sites / (voronoi.axes == 2 ? grid->cells[2] : 1), INT32_MAX))
         return sp_setting_fail(sp_setting_find(grains, "size"), error,

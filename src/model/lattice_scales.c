@@ -33,9 +33,8 @@ static void add_atom(const sp_problem *problem, int64_t site, sp_material *mean)
         mean->D_interfacial += weight * (link->D[0] * y - link->D[1] * x);
     }
     mean->Ms += kind->moment / volume;
-    mean->Ku1 += kind->Ku1 / volume;
-    mean->Ku2 += kind->Ku2 / volume;
-    mean->Kc1 += kind->Kc1 / volume;
+#define ADD_DENSITY(name) mean->name += kind->name / volume;
+    SP_ON_SITE_CONSTANTS(ADD_DENSITY)
     if (kind->moment > 0)
         mean->u_axis = sp_vector_load(kind->u_axis, 1, 0);
 }

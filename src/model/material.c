@@ -69,8 +69,10 @@ static double balance(const sp_material *material, double K) {
 }
 
 double sp_material_wall_width(const sp_material *material) {
-    return balance(
-        material, fmax(fmax(fabs(material->Ku1), fabs(material->Ku2)), fmax(fabs(material->Kc1), fabs(material->Kc2))));
+    double K = 0;
+#define TAKE_LARGEST(name) K = fmax(K, fabs(material->name));
+    SP_ON_SITE_CONSTANTS(TAKE_LARGEST)
+    return balance(material, K);
 }
 
 double sp_material_exchange_length(const sp_material *material) {

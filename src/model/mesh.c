@@ -1,5 +1,6 @@
 #include "model/mesh.h"
 
+#include "base/memory.h"
 #include "model/key_table.h"
 
 #include <stdlib.h>
@@ -55,8 +56,13 @@ static surroundings look_around(const sp_sample *sample, int64_t site, const int
     return key;
 }
 
+double sp_mesh_kind_bytes(void) {
+    return sizeof(surroundings) + sizeof(sp_kind) + SIDES * sizeof(sp_link);
+}
+
 static bool classify_sites(site_classes *classes, int32_t *kind_of, sp_error *error) {
     const int *cells = classes->sample->grid.cells;
+    const double spare = sp_spare_bytes();
     int64_t site = 0;
     for (int z = 0; z < cells[2]; z++) {
         for (int y = 0; y < cells[1]; y++) {
@@ -66,6 +72,11 @@ static bool classify_sites(site_classes *classes, int32_t *kind_of, sp_error *er
                 if (kind_of[site] < 0)
                     return false;
             }
+            if (classes->near.count * sp_mesh_kind_bytes() > spare)
+                return sp_fail(error, SPINPASS_BAD_INPUT,
+                               "grains or maps make so many cells differ that their constants need more than the %.3g "
+                               "GB of memory that is left; use fewer cells, larger grains, or maps with fewer values",
+                               spare / 1e9);
         }
     }
     return true;

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "model/demag.h"
 #include "model/dipoles.h"
+#include "model/grains.h"
 #include "model/lattice.h"
 #include "model/lattice_grid.h"
 #include "model/lattice_scales.h"
@@ -158,6 +159,20 @@ static void plan_long_range(const sp_grid *grid, sp_long_range *range) {
         *range = sp_long_range_plan(grid->cells, grid->periodic, 1, true);
 }
 
+double sp_problem_grain_bytes(const sp_config *config, const sp_grid *grid) {
+    return sp_grains_kind_count(grid, sp_setting_find(config->root, "grains")) * sp_mesh_kind_bytes();
+}
+
+static bool grains_fit(const sp_config *config, const sp_problem *outline, sp_error *error) {
+    const sp_setting *grains = sp_setting_find(config->root, "grains");
+    const double bytes = sp_problem_bytes(config, outline);
+    return !grains || bytes <= sp_spare_bytes() ||
+           sp_setting_fail(
+               grains, error,
+               "with them the sample needs %.3g GB of memory, and %.3g GB is left; use larger grains, or fewer cells",
+               bytes / 1e9, sp_spare_bytes() / 1e9);
+}
+
 bool sp_problem_outline(const sp_config *config, unsigned needs, sp_problem *problem, sp_error *error) {
     const sp_setting *root = config->root;
     *problem = (sp_problem){.temperature = sp_setting_number(root, "temperature"),
@@ -166,7 +181,8 @@ bool sp_problem_outline(const sp_config *config, unsigned needs, sp_problem *pro
     sp_grid *grid = &problem->grid;
     if (((needs & SP_NEED_INITIAL) && !require_end(root, "initial", error)) ||
         ((needs & SP_NEED_FINAL) && !require_end(root, "final", error)) || !read_grid(root, grid, error) ||
-        !sp_stack_place(root, grid, error) || ((needs & SP_NEED_DYNAMICS) && !require_dynamics(root, error)))
+        !sp_stack_place(root, grid, error) || !grains_fit(config, problem, error) ||
+        ((needs & SP_NEED_DYNAMICS) && !require_dynamics(root, error)))
         return false;
     problem->hamiltonian.sites = grid->sites;
     memcpy(problem->hamiltonian.cells, grid->cells, sizeof grid->cells);
@@ -176,7 +192,7 @@ bool sp_problem_outline(const sp_config *config, unsigned needs, sp_problem *pro
 }
 
 double sp_problem_bytes(const sp_config *config, const sp_problem *outline) {
-    return (double)outline->grid.sites * bytes_per_site(config->root) +
+    return (double)outline->grid.sites * bytes_per_site(config->root) + sp_problem_grain_bytes(config, &outline->grid) +
            sp_long_range_bytes(&outline->hamiltonian.long_range);
 }
 

@@ -85,6 +85,8 @@ bool sp_problem_fill(const sp_config *config, unsigned needs, sp_problem *proble
 
 // The least that an outline will take on the host once it is filled, and has its tensor.
 double sp_problem_bytes(const sp_config *config, const sp_problem *outline);
+// Of those, what its grains take.
+double sp_problem_grain_bytes(const sp_config *config, const sp_grid *grid);
 
 // Whether the config has any spin torque.
 static inline bool sp_problem_has_current(const sp_problem *problem) {

@@ -143,13 +143,21 @@ static void start(subspace *s, int random) {
     copy_to_basis(s, field(s, WITH_A, 0), s->size);
 }
 
+static int room_for(int modes, int count) {
+    return (int)fmax(fmax(3 * count, 2 * modes + count), LEAST_ROOM);
+}
+
+int sp_davidson_field_count(int modes, int count) {
+    return WORK * room_for(modes, count) + 3 * count;
+}
+
 bool sp_davidson_solve(sp_solver *solver, const sp_modes *modes, const sp_motion_problem *problem, double *rates) {
-    const int count = problem->count, room = (int)fmax(fmax(3 * count, 2 * modes->count + count), LEAST_ROOM);
+    const int count = problem->count, room = room_for(modes->count, count);
     subspace s = {.solver = solver,
                   .modes = modes,
                   .problem = problem,
                   .room = room,
-                  .fields = sp_block_allocate(solver, SP_DOUBLE, WORK * room + 3 * count),
+                  .fields = sp_block_allocate(solver, SP_DOUBLE, sp_davidson_field_count(modes->count, count)),
                   .numbers = sp_solver_allocate(solver, 9 * room * room + 2 * room, sizeof(double))};
     double weights[2 * count * room];
     start(&s, count / 2);

@@ -22,3 +22,6 @@ typedef struct {
 
 // Starts from the Hessian's lowest modes. False if the wanted rates did not converge.
 bool sp_davidson_solve(sp_solver *solver, const sp_modes *modes, const sp_motion_problem *problem, double *rates);
+
+// The fields that it takes, starting from so many modes and following `count` solutions.
+int sp_davidson_field_count(int modes, int count);

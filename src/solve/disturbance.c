@@ -5,7 +5,6 @@
 #include <gsl/gsl_randist.h>
 #include <math.h>
 
-enum { MODES = 8 };
 // These take turns. A soft pulse strikes where a mixture of modes is large.
 enum { SINGLE_MODE, MIXTURE, SOFT_PULSE, ANY_PULSE, TYPES };
 
@@ -20,7 +19,7 @@ static double draw_between(sp_disturbances *d, double low, double high) {
 
 sp_disturbances sp_disturbances_open(sp_solver *solver, const sp_point *minimum, const double *m, int seed) {
     sp_error error = {0};
-    sp_disturbances d = {sp_modes_open(solver, MODES, 2), m,
+    sp_disturbances d = {sp_modes_open(solver, SP_DISTURBED_MODES, sp_guards_for(SP_DISTURBED_MODES)), m,
                          sp_solver_allocate(solver, 3 * (size_t)solver->problem->hamiltonian.sites, sizeof *d.field),
                          sp_random_generator(gsl_rng_taus2, seed, &error), 0};
     if (!d.generator.state)

@@ -6,6 +6,8 @@
 
 #include <gsl/gsl_rng.h>
 
+enum { SP_DISTURBED_MODES = 8 };
+
 typedef struct {
     sp_modes modes;
     const double *m; // the minimum, on the host

@@ -1,5 +1,9 @@
 // How much memory a run takes at its peak, and what to give up if the device has less.
+#include "solve/climb.h"
+#include "solve/davidson.h"
+#include "solve/disturbance.h"
 #include "solve/modes.h"
+#include "solve/rate.h"
 #include "solve/walker.h"
 
 #include <math.h>
@@ -54,10 +58,26 @@ double sp_solver_bytes(const sp_hamiltonian *hamiltonian, const sp_path_settings
                       sp_memory_plan_for(hamiltonian, path, double_only, capacity));
 }
 
-// The eigensolver adds two modes of its own.
-double sp_state_bytes(const sp_problem *problem, bool double_only, int modes, double capacity) {
+double sp_state_bytes(const sp_problem *problem, bool double_only, int fields, double capacity) {
     const sp_hamiltonian *h = &problem->hamiltonian;
     const int depth = sp_memory_plan_for(h, &problem->path, double_only, capacity).search_depth;
-    const double fields = 3 + fmax(sp_walker_field_count(depth), sp_modes_field_count(modes + 2));
-    return 24 * fields * (double)h->sites + demag_bytes(&h->long_range, 3, 8);
+    return 24 * (3 + fmax(sp_walker_field_count(depth), fields)) * (double)h->sites + demag_bytes(&h->long_range, 3, 8);
+}
+
+// With their frequencies, and a copy of each on the host.
+int sp_fields_to_list_modes(int count) {
+    const int modes = count + sp_guards_for(count);
+    return sp_modes_field_count(modes) + sp_davidson_field_count(modes, 2 * (count + 2)) + count;
+}
+
+// The modes and the growth rate of one point, while the host keeps a frame and the modes of three.
+int sp_fields_for_rate(void) {
+    const int modes = SP_RATE_MODES + sp_guards_for(SP_RATE_MODES);
+    return sp_modes_field_count(modes) + sp_davidson_field_count(modes, 1) + 3 * 2 + 2 * SP_RATE_MODES;
+}
+
+// The start's modes and one climber, while a saddle is examined.
+int sp_fields_for_ways_out(void) {
+    return sp_modes_field_count(SP_DISTURBED_MODES + sp_guards_for(SP_DISTURBED_MODES)) + sp_climber_field_count() +
+           (int)search_fields(SP_MAX_DEPTH);
 }

@@ -224,7 +224,7 @@ bool sp_modes_solve(sp_solver *solver, sp_modes *modes, int guessed, double rela
 }
 
 bool sp_modes_find(sp_solver *solver, sp_modes *modes, const void *m, int count) {
-    *modes = sp_modes_open(solver, count, 2 + count / 20);
+    *modes = sp_modes_open(solver, count, sp_guards_for(count));
     sp_modes_move_to(solver, modes, m);
     return sp_modes_solve(solver, modes, 0, 1e-6, 1e-10 * solver->scales.local + sp_torque_noise(solver, SP_DOUBLE),
                           3000);

@@ -16,6 +16,11 @@ typedef struct {
 // The fields in double precision that so many modes take, guards included.
 int sp_modes_field_count(int count);
 
+// Enough for a list of so many modes to be complete.
+static inline int sp_guards_for(int count) {
+    return 2 + count / 20;
+}
+
 // There may be fewer than count + guards modes: two for each site that can move.
 sp_modes sp_modes_open(sp_solver *solver, int count, int guards);
 void sp_modes_close(sp_solver *solver, sp_modes *modes);

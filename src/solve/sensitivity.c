@@ -2,6 +2,7 @@
 // to --set. The energy comes by term, so one such sample serves a constant of each term.
 #include "solve/sensitivity.h"
 
+#include "config/constants.h"
 #include "solve/observe.h"
 
 #include <stdlib.h>
@@ -10,14 +11,15 @@ static const double CHANGE = 1e-6;
 
 enum { POINTS = 3 }; // the initial state, the saddle and the final state
 
+#define ANISOTROPY(name) {#name, SP_ANISOTROPY},
+
 // The moments come under the Zeeman term, though they change the demag term too.
 static const struct {
     const char *name;
     sp_term term;
-} CONSTANTS[] = {{"Ms", SP_ZEEMAN},         {"mu_s", SP_ZEEMAN},    {"A", SP_EXCHANGE},
-                 {"A2", SP_EXCHANGE},       {"J", SP_EXCHANGE},     {"biquadratic", SP_EXCHANGE},
-                 {"D_interfacial", SP_DMI}, {"D_bulk", SP_DMI},     {"Ku1", SP_ANISOTROPY},
-                 {"Ku2", SP_ANISOTROPY},    {"Kc1", SP_ANISOTROPY}, {"Kc2", SP_ANISOTROPY}};
+} CONSTANTS[] = {{"Ms", SP_ZEEMAN},         {"mu_s", SP_ZEEMAN}, {"A", SP_EXCHANGE},
+                 {"A2", SP_EXCHANGE},       {"J", SP_EXCHANGE},  {"biquadratic", SP_EXCHANGE},
+                 {"D_interfacial", SP_DMI}, {"D_bulk", SP_DMI},  SP_ON_SITE_CONSTANTS(ANISOTROPY)};
 
 typedef struct {
     sp_solver *solver;
@@ -29,9 +31,9 @@ typedef struct {
 
 // From the derivative of each point's energy.
 static bool add(const analysis *a, const char *key, const char *unit, double value, const double slopes[POINTS]) {
-    sp_sensitivity *items = reallocarray(a->found->items, a->found->count + 1, sizeof *items);
+    sp_sensitivity *items = sp_reallocate(a->found->items, a->found->count + 1, sizeof *items, a->error);
     if (!items)
-        return sp_fail(a->error, SPINPASS_MACHINE_FAILED, "out of memory");
+        return false;
     a->found->items = items;
     items += a->found->count++;
     *items = (sp_sensitivity){

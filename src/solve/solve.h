@@ -69,8 +69,11 @@ const char *sp_solver_choice(const sp_solver *solver);  // why `auto` took that 
 // The memory that a path needs on a back end that has `capacity`. The long-range kernel need not be built.
 double sp_solver_bytes(const sp_hamiltonian *hamiltonian, const sp_path_settings *path, bool double_only,
                        double capacity);
-// The same, at least, for work on one state: a relaxation, and then so many of its modes, which may be none.
-double sp_state_bytes(const sp_problem *problem, bool double_only, int modes, double capacity);
+// The same for a relaxation, and then work that takes so many fields in double precision: none, or as below.
+double sp_state_bytes(const sp_problem *problem, bool double_only, int fields, double capacity);
+int sp_fields_to_list_modes(int count);
+int sp_fields_for_rate(void);
+int sp_fields_for_ways_out(void);
 // The most that was in use at once, so far.
 double sp_solver_peak_bytes(const sp_solver *solver);
 

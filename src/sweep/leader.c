@@ -4,6 +4,7 @@
 #include "io/report.h"
 #include "sweep/files.h"
 
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -64,6 +65,36 @@ static bool take_up(sp_leader *l) {
     return true;
 }
 
+// From the config in the draft, as a run would.
+static bool point_loads(const sp_leader *l, int point, sp_error *error) {
+    sp_assignments assignments;
+    sp_axes_assign(l->plan.axes, point, sp_axis_value(l->plan.axes->axes, point), &assignments);
+    const spinpass_job job = {.overrides = assignments.list, .override_count = assignments.count};
+    char config[PATH_MAX];
+    snprintf(config, sizeof config, "%s/config.cfg", l->task->output.draft);
+    sp_task trial = {&job, config, .options = l->task->options};
+    const bool outlined = sp_task_outline(&trial, SP_NEEDS_OF_A_PATH);
+    trial.config_path = l->task->config_path;
+    const bool loads = outlined && sp_task_fits(&trial, (sp_workload){.kind = SP_FOR_PATH}) &&
+                       sp_task_fill(&trial, SP_NEEDS_OF_A_PATH);
+    *error = trial.error;
+    sp_problem_free(&trial.problem);
+    sp_config_free(trial.config);
+    return loads;
+}
+
+// A sweep none of whose points can start is bad input, and must not cost the folder its earlier result.
+static bool some_point_loads(const sp_leader *l) {
+    sp_error first = {0}, later;
+    for (int k = 0; k < l->plan.axes->points; k++)
+        if (point_loads(l, k, k == 0 ? &first : &later))
+            return true;
+    const char *draft = strstr(first.message, l->task->output.draft), // a place that the user will never see
+        *cause = draft ? strstr(draft + strlen(l->task->output.draft), ": ") : NULL;
+    return sp_fail(&l->task->error, first.status, "no point can start. At %s: %s",
+                   sp_axes_describe(l->plan.axes, 0).text, cause ? cause + 2 : first.message);
+}
+
 bool sp_leader_open(sp_leader *l) {
     sp_task *task = l->task;
     sp_error *error = &task->error;
@@ -75,8 +106,13 @@ bool sp_leader_open(sp_leader *l) {
     l->folder.task = task;
     if (!sp_resumable_claim(&l->folder, (const char *[]){SP_SWEEP_TABLE, NULL}, fingerprint_of(l)))
         return false;
-    return (l->folder.earlier.stream ? take_up(l) : sp_output_clear_sweep(&task->output, task->job->force, error)) &&
-           write_draft(l, false) && sp_output_commit(&task->output, task->result.json, error);
+    sp_output *output = &task->output;
+    const int points = l->plan.axes->points;
+    const bool resuming = l->folder.earlier.stream != NULL, force = task->job->force;
+    return (resuming ? take_up(l) : sp_output_points_are_free(output, points, force, error) && some_point_loads(l)) &&
+           write_draft(l, false) && sp_output_record_points(output, points, error) &&
+           (resuming || !force || sp_output_clear_sweep(output, error)) &&
+           sp_output_commit(output, task->result.json, error);
 }
 
 void sp_leader_close(sp_leader *l) {
