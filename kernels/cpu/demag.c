@@ -12,7 +12,9 @@
 
 #define FFTW(name) FOR_REAL(fftwf_##name, fftw_##name)
 
-enum { STRIP = 16, ROWS = 8 }; // reals across a strip (8 complex kx), and rows transformed together
+// The kx in a strip, their reals, and the rows that are transformed together.
+enum { LINES = 8, STRIP = 2 * LINES, ROWS = 8 };
+enum { PAIRS = SP_TENSOR_COMPONENTS / 2 };
 
 struct cpu_demag {
     int64_t nx, ny, nz, px, py, pz;
@@ -23,27 +25,37 @@ struct cpu_demag {
     int batch;                        // jobs whose spectra are held at once
     size_t bytes;
     int64_t room_found_at; // the device's bytes in use when FFTW was last known to have room
-    // Folded: (strip, kz, ky, component, STRIP), each value twice, for the real and the imaginary part.
-    // Matrices: (strip, kz, ky, target, source, STRIP), as complex numbers.
+    // A strip is worked on as planes ordered (kx, ky), since FFTW is twice as fast on contiguous lines. A plane is cut
+    // into py blocks of STRIP reals. Folded: (strip, kz, block, pair, STRIP), with two components in the place of each
+    // complex number. Matrices: (strip, kz, block, target, source, STRIP).
     real *tensor;
     real *spectra; // (job, strip, channel, z, y, STRIP)
-    real *work;    // for each thread: ROWS rows and their transforms, or (channel, pz, py, STRIP)
+    real *work;    // for each thread: ROWS rows and their transforms, or a strip's (channel, pz) planes and a spare one
     FFTW(plan) x_forward, x_back, y_forward, y_back, z_forward, z_back;
 };
 
-static int64_t tensor_index(const cpu_demag *d, int64_t strip, int64_t kz, int64_t ky) {
+static int64_t tensor_index(const cpu_demag *d, int64_t strip, int64_t kz, int64_t block) {
     if (!d->folded)
-        return ((strip * d->pz + kz) * d->py + ky) * d->channels * d->channels * STRIP;
-    return ((strip * (d->pz / 2 + 1) + kz) * (d->py / 2 + 1) + ky) * SP_TENSOR_COMPONENTS * STRIP;
+        return ((strip * d->pz + kz) * d->py + block) * d->channels * d->channels * STRIP;
+    return ((strip * (d->pz / 2 + 1) + kz) * d->py + block) * PAIRS * STRIP;
 }
 
+// The first entry of a wave vector; the others follow STRIP apart.
+static real *tensor_at(const cpu_demag *d, int64_t kx, int64_t ky, int64_t kz) {
+    const int64_t place = kx % LINES * d->py + ky;
+    return d->tensor + tensor_index(d, kx / LINES, kz, place / LINES) + 2 * (place % LINES);
+}
+
+// Unfolds it in ky.
 static void arrange_tensor(cpu_demag *d, const double *folded) {
     for (int64_t c = 0; c < SP_TENSOR_COMPONENTS; c++)
         for (int64_t kz = 0; kz <= d->pz / 2; kz++)
             for (int64_t ky = 0; ky <= d->py / 2; ky++)
-                for (int64_t kx = 0; kx <= d->px / 2; kx++) {
-                    real *pair = d->tensor + tensor_index(d, 2 * kx / STRIP, kz, ky) + c * STRIP + 2 * kx % STRIP;
-                    pair[0] = pair[1] = (real)*folded++;
+                for (int64_t kx = 0; kx <= d->px / 2; kx++, folded++) {
+                    const int64_t entry = c / 2 * STRIP + c % 2;
+                    tensor_at(d, kx, (d->py - ky) % d->py, kz)[entry] =
+                        (real)(c == SP_XY || c == SP_YZ ? -*folded : *folded);
+                    tensor_at(d, kx, ky, kz)[entry] = (real)*folded;
                 }
 }
 
@@ -52,8 +64,7 @@ static void arrange_matrices(cpu_demag *d, const double *matrices) {
         for (int64_t kx = 0; kx <= d->px / 2; kx++)
             for (int64_t entry = 0; entry < d->channels * d->channels; entry++) {
                 const int64_t source = entry / d->channels, target = entry % d->channels;
-                real *pair = d->tensor + tensor_index(d, 2 * kx / STRIP, line / d->py, line % d->py) +
-                             (target * d->channels + source) * STRIP + 2 * kx % STRIP;
+                real *pair = tensor_at(d, kx, line % d->py, line / d->py) + (target * d->channels + source) * STRIP;
                 pair[0] = (real)*matrices++;
                 pair[1] = (real)*matrices++;
             }
@@ -66,16 +77,16 @@ static real *real_rows(const cpu_demag *d, real *work) {
 
 static void make_plans(cpu_demag *d) {
     FFTW(complex) *work = (FFTW(complex) *)d->work;
-    const ptrdiff_t line = STRIP / 2, plane = d->py * line, volume = d->pz * plane;
-    const FFTW(iodim64) x = {d->px, 1, 1}, y = {d->py, line, line}, z = {d->pz, plane, plane};
-    const FFTW(iodim64) rows_forward = {ROWS, d->px, d->strips * line}, rows_back = {ROWS, d->strips * line, d->px};
-    const FFTW(iodim64) y_lines[] = {{d->channels, volume, volume}, {d->nz, plane, plane}, {line, 1, 1}};
+    const ptrdiff_t plane = d->py * LINES, volume = d->pz * plane, row = d->strips * LINES;
+    const FFTW(iodim64) x = {d->px, 1, 1}, y = {d->py, 1, 1}, z = {d->pz, plane, plane};
+    const FFTW(iodim64) rows_forward = {ROWS, d->px, row}, rows_back = {ROWS, row, d->px};
+    const FFTW(iodim64) y_lines = {LINES, d->py, d->py};
     const FFTW(iodim64) z_lines[] = {{d->channels, volume, volume}, {plane, 1, 1}};
     FFTW(make_planner_thread_safe)();
     d->x_forward = FFTW(plan_guru64_dft_r2c)(1, &x, 1, &rows_forward, real_rows(d, d->work), work, FFTW_ESTIMATE);
     d->x_back = FFTW(plan_guru64_dft_c2r)(1, &x, 1, &rows_back, work, real_rows(d, d->work), FFTW_ESTIMATE);
-    d->y_forward = FFTW(plan_guru64_dft)(1, &y, 3, y_lines, work, work, FFTW_FORWARD, FFTW_ESTIMATE);
-    d->y_back = FFTW(plan_guru64_dft)(1, &y, 3, y_lines, work, work, FFTW_BACKWARD, FFTW_ESTIMATE);
+    d->y_forward = FFTW(plan_guru64_dft)(1, &y, 1, &y_lines, work + plane, work, FFTW_FORWARD, FFTW_ESTIMATE);
+    d->y_back = FFTW(plan_guru64_dft)(1, &y, 1, &y_lines, work, work + plane, FFTW_BACKWARD, FFTW_ESTIMATE);
     d->z_forward = FFTW(plan_guru64_dft)(1, &z, 2, z_lines, work, work, FFTW_FORWARD, FFTW_ESTIMATE);
     d->z_back = FFTW(plan_guru64_dft)(1, &z, 2, z_lines, work, work, FFTW_BACKWARD, FFTW_ESTIMATE);
 }
@@ -103,7 +114,7 @@ static cpu_demag *open_demag(cpu_device *device) {
     d.strips = (2 * (d.px / 2 + 1) + STRIP - 1) / STRIP;
     d.row_groups = (d.ny * d.nz + ROWS - 1) / ROWS;
     d.spectrum_size = d.strips * d.channels * d.nz * d.ny * STRIP;
-    d.work_size = STRIP * (int64_t)fmax(2.0 * ROWS * (double)d.strips, (double)(d.channels * d.pz * d.py));
+    d.work_size = STRIP * (int64_t)fmax(2.0 * ROWS * (double)d.strips, (double)((d.channels * d.pz + 1) * d.py));
     const double cache_bytes = 5e5 * device->threads;
     d.batch = (int)fmin(64, fmax(1, cache_bytes / (double)(d.spectrum_size * sizeof(real))));
     const int64_t tensor_size = tensor_index(&d, d.strips, 0, 0);
@@ -170,17 +181,19 @@ static void rows_back(const cpu_demag *d, real *out, real *spectrum, int64_t cha
 
 static void apply_tensor(const cpu_demag *d, int64_t strip, real *work) {
     const int64_t volume = d->pz * d->py * STRIP;
+    const lane_mask even = even_lanes();
     for (int64_t kz = 0; kz < d->pz; kz++)
-        for (int64_t ky = 0; ky < d->py; ky++) {
-            const real *tensor = d->tensor + tensor_index(d, strip, smaller(kz, d->pz - kz), smaller(ky, d->py - ky));
+        for (int64_t block = 0; block < d->py; block++) {
+            const real *tensor = d->tensor + tensor_index(d, strip, smaller(kz, d->pz - kz), block);
             for (int64_t lane = 0; lane < STRIP; lane += LANES) {
                 lanes K[SP_TENSOR_COMPONENTS];
-                for (int64_t c = 0; c < SP_TENSOR_COMPONENTS; c++)
-                    K[c] = load(tensor + c * STRIP + lane);
-                const int64_t at = (kz * d->py + ky) * STRIP + lane;
-                vec_store(
-                    work, volume, at,
-                    tensor_field(K, 2 * ky > d->py ? -1 : 1, 2 * kz > d->pz ? -1 : 1, vec_load(work, volume, at)));
+                UNROLLED for (int64_t pair = 0; pair < PAIRS; pair++) {
+                    const lanes both = load(tensor + pair * STRIP + lane);
+                    K[2 * pair] = lanes_select(even, both, swap_pairs(both));
+                    K[2 * pair + 1] = lanes_select(even, swap_pairs(both), both);
+                }
+                const int64_t at = (kz * d->py + block) * STRIP + lane;
+                vec_store(work, volume, at, tensor_field(K, 1, 2 * kz > d->pz ? -1 : 1, vec_load(work, volume, at)));
             }
         }
 }
@@ -192,6 +205,7 @@ static void apply_matrices(const cpu_demag *d, int64_t strip, real *work) {
     const int64_t channels = d->channels;
     if (channels <= 0)
         return;
+    const lane_mask even = even_lanes();
     lanes m[channels], swapped[channels];
     for (int64_t line = 0; line < d->pz * d->py; line++)
         for (int64_t lane = 0; lane < STRIP; lane += LANES) {
@@ -207,30 +221,43 @@ static void apply_matrices(const cpu_demag *d, int64_t strip, real *work) {
                     like += load(K) * m[source];
                     unlike += load(K) * swapped[source];
                 }
-                store(at + target * volume,
-                      lanes_select(even_lanes(), like - swap_pairs(like), unlike + swap_pairs(unlike)));
+                store(at + target * volume, lanes_select(even, like - swap_pairs(like), unlike + swap_pairs(unlike)));
             }
         }
 }
 
+// Between a spectrum's rows, ordered (y, kx), and a plane, ordered (kx, y).
+static inline void transpose(const cpu_demag *d, real *rows, real *plane, bool into_plane) {
+    const int64_t ny = d->ny, py = d->py;
+    for (int64_t y = 0; y < ny; y++)
+        UNROLLED for (int64_t line = 0; line < LINES; line++) {
+            real *in_rows = rows + y * STRIP + 2 * line, *in_plane = plane + 2 * (line * py + y);
+            memcpy(into_plane ? in_plane : in_rows, into_plane ? in_rows : in_plane, 2 * sizeof(real));
+        }
+}
+
 static void convolve_strip(const cpu_demag *d, real *spectrum, int64_t strip, real *work) {
-    const size_t plane_bytes = (size_t)d->ny * STRIP * sizeof(real);
-    FFTW(complex) *data = (FFTW(complex) *)work;
-    memset(work, 0, (size_t)(d->channels * d->pz * d->py * STRIP) * sizeof(real));
-    for (int64_t c = 0; c < d->channels; c++)
-        for (int64_t z = 0; z < d->nz; z++)
-            memcpy(work + (c * d->pz + z) * d->py * STRIP, strip_row(d, spectrum, strip, c, z * d->ny), plane_bytes);
-    FFTW(execute_dft)(d->y_forward, data, data);
-    FFTW(execute_dft)(d->z_forward, data, data);
+    const int64_t plane = d->py * STRIP, volume = d->pz * plane;
+    real *spare = work + d->channels * volume;
+    memset(spare, 0, (size_t)plane * sizeof(real));
+    for (int64_t c = 0; c < d->channels; c++) {
+        for (int64_t z = 0; z < d->nz; z++) {
+            transpose(d, strip_row(d, spectrum, strip, c, z * d->ny), spare, true);
+            FFTW(execute_dft)(d->y_forward, (FFTW(complex) *)spare, (FFTW(complex) *)(work + c * volume + z * plane));
+        }
+        memset(work + c * volume + d->nz * plane, 0, (size_t)(volume - d->nz * plane) * sizeof(real));
+    }
+    FFTW(execute_dft)(d->z_forward, (FFTW(complex) *)work, (FFTW(complex) *)work);
     if (d->folded)
         apply_tensor(d, strip, work);
     else
         apply_matrices(d, strip, work);
-    FFTW(execute_dft)(d->z_back, data, data);
-    FFTW(execute_dft)(d->y_back, data, data);
+    FFTW(execute_dft)(d->z_back, (FFTW(complex) *)work, (FFTW(complex) *)work);
     for (int64_t c = 0; c < d->channels; c++)
-        for (int64_t z = 0; z < d->nz; z++)
-            memcpy(strip_row(d, spectrum, strip, c, z * d->ny), work + (c * d->pz + z) * d->py * STRIP, plane_bytes);
+        for (int64_t z = 0; z < d->nz; z++) {
+            FFTW(execute_dft)(d->y_back, (FFTW(complex) *)(work + c * volume + z * plane), (FFTW(complex) *)spare);
+            transpose(d, strip_row(d, spectrum, strip, c, z * d->ny), spare, false);
+        }
 }
 
 void cpu_demag_field(cpu_device *device, demag_reader *reader, const void *jobs, int count, const real *scale) {

@@ -31,7 +31,7 @@ typedef double wide_lanes __attribute__((vector_size(REGISTER_BYTES)));
 
 // glibc's vector versions of these are several times faster, but it announces them only under -ffast-math.
 #if defined(__x86_64__) && defined(__GLIBC__) && __GLIBC_MINOR__ >= 35 && !defined(__clang__)
-__attribute__((simd("notinbranch"))) real FOR_REAL(atan2f, atan2)(real, real);
+__attribute__((simd("notinbranch"))) double atan2(double, double);
 __attribute__((simd("notinbranch"))) real FOR_REAL(cosf, cos)(real);
 __attribute__((simd("notinbranch"))) real FOR_REAL(logf, log)(real);
 #endif
@@ -85,8 +85,25 @@ SITE lanes lanes_cos(lanes x) {
     EACH_LANE(FOR_REAL(cosf, cos)(x[k]));
 }
 
+// For y > 0. In single precision, a call to the library would take a quarter of an iteration of the band.
 SITE lanes lanes_atan2(lanes y, lanes x) {
-    EACH_LANE(FOR_REAL(atan2f, atan2)(y[k], x[k]));
+#if SP_BITS == 32
+    // atan t = t + t^3 q(t^2) on [0, 1], with q fitted for the least relative error, which is 2e-8.
+    const real q[] = {0.00292068867F, -0.0163679137F, 0.0432118376F, -0.0755221232F,
+                      0.106660037F,   -0.142110551F,  0.199937728F,  -0.333331527F};
+    const real quarter_turn = 1.57079633F;
+    const lanes size = lanes_select(x < splat(0), -x, x);
+    const lane_mask steep = y > size;
+    const lanes t = lanes_select(steep, size, y) / lanes_select(steep, y, size), squared = t * t;
+    lanes sum = splat(q[0]);
+    UNROLLED for (int k = 1; k < 8; k++) {
+        sum = sum * squared + q[k];
+    }
+    const lanes small = t + t * squared * sum, acute = lanes_select(steep, quarter_turn - small, small);
+    return lanes_select(x < splat(0), 2 * quarter_turn - acute, acute);
+#else
+    EACH_LANE(atan2(y[k], x[k]));
+#endif
 }
 
 SITE lanes lane_numbers(void) {
