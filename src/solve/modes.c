@@ -81,6 +81,8 @@ static bool improve(lobpcg *s, int size) {
     sp_device *device = s->solver->device;
     const sp_operations *operations = sp_operations_in(s->solver, s->fields.precision);
     const int count = s->modes->count;
+    if (count < 1 || size < 1)
+        return false;
     void *basis = field(s, s->basis, X, 0), *products = field(s, s->products, X, 0);
     double grams[2 * size * size], values[size], weights[(size + count) * size];
     operations->gram(device, (sp_gram_job[]){{basis, basis}, {basis, products}}, 2, size, size, grams);
@@ -107,7 +109,7 @@ static int find_corrections(const lobpcg *s, double relative, double absolute) {
     const sp_modes *modes = s->modes;
     const double shift = sp_precondition_shift(s->solver);
     sp_sum_job residuals[SP_MAX_MODES];
-    sp_precondition_job corrections[SP_MAX_MODES];
+    sp_precondition_job corrections[SP_MAX_MODES] = {0};
     sp_gram_job products[SP_MAX_MODES];
     for (int k = 0; k < modes->count; k++) {
         void *residual = field(s, s->spare, RESIDUAL, k), *correction = field(s, s->basis, W, k);

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 
 // Below this many sites, four CPU threads have a barrier about as soon as a GPU has started (docs/performance.md).
-enum { SITES_WORTH_A_GPU = 16000 };
+enum { SITES_WORTH_A_GPU = 20000 };
 
 static sp_device *open_cuda(const sp_hamiltonian *hamiltonian, int gpu, char *cause, size_t size) {
     // The module stays loaded: CUDA's runtime does not survive being unloaded.

@@ -88,8 +88,11 @@ static bool use_sweep(int original, const char *path, bool reading, sp_error *er
     sp_plan plan = {.axes = &axes};
     require(sp_axes_read(&axes, config, (char *[]){"field[0]=0:0.1:3"}, 1, error) && sp_plan_open(&plan, error),
             error->message);
-    const bool done =
-        reading ? sp_sweep_checkpoint_read(path, 0, &plan, error) : sp_sweep_checkpoint_write(".", 0, &plan, error);
+    sp_checkpoint checkpoint = {0};
+    const bool done = reading ? sp_checkpoint_open(&checkpoint, path, 0, error) &&
+                                    sp_sweep_checkpoint_restore(&checkpoint, &plan, error)
+                              : sp_sweep_checkpoint_write(path, 0, &plan, error);
+    sp_checkpoint_close(&checkpoint);
     json_t *report = json_object();
     for (int k = 0; k < axes.points; k++)
         plan.points[k].status = k < 2 ? SP_FOUND : SP_VANISHED;
