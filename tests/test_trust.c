@@ -1,4 +1,5 @@
 // A run ends at checked first-order saddles, or says why it cannot.
+#include "solve/stability.h"
 #include "support/back_ends.h"
 #include "support/text_problem.h"
 
@@ -131,6 +132,28 @@ TEST_BACK_ENDS(no_answers) {
     expect_no_answer(run(backend, WIRE, OVERRIDES("material.Ku1=0")), SP_NO_BARRIER, SP_REASON_MONOTONIC);
     expect_no_answer(run(backend, SPIN, OVERRIDES("material.Ku1=0")), SP_NO_BARRIER, SP_REASON_MONOTONIC);
     expect_no_answer(run(backend, ELLIPSE, OVERRIDES("path.max_iterations=2")), SP_NOT_CONVERGED, SP_REASON_ITERATIONS);
+}
+
+// Just inside the astroid, the top of the barrier has a minimum right beside it, and a long fall on its other side.
+TEST_BACK_ENDS(a_shoulder_is_unstable_whichever_way_it_faces) {
+    const double softness = 0.003; // minus the curvature, over the anisotropy field
+    for (int quadrant = 0; quadrant < 4; quadrant++) {
+        const double angle = atan(1) * (1 + 2 * quadrant) + 0.01, m[3] = {sin(angle), 0, cos(angle)};
+        sp_problem problem = text_problem(SPIN, NULL);
+        problem.field[0] = 0.5 * m[0] * (m[0] * m[0] - softness);
+        problem.field[2] = -0.5 * m[2] * (m[2] * m[2] + softness);
+        sp_solver *solver = open_solver(&problem, (sp_solver_options){.backend = backend, .threads = 1});
+        sp_block fields = sp_block_allocate(solver, SP_DOUBLE, 2);
+        sp_point top = {.m = fields.memory};
+        solver->device->upload(solver->device, top.m, m);
+        sp_point_evaluate(solver, &top);
+        sp_spectrum spectrum;
+        cr_expect_eq(sp_stability_check(solver, &top, NULL, 0.25, &spectrum, sp_block_field(&fields, 1)), SP_UNSTABLE);
+        cr_expect_float_eq(spectrum.values[0], -0.5 * softness, 1e-9);
+        sp_block_release(solver, &fields);
+        sp_solver_close(solver);
+        sp_problem_free(&problem);
+    }
 }
 
 TEST_BACK_ENDS(accuracy_of_the_band) {

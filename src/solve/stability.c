@@ -56,6 +56,17 @@ static double try_way_down(sp_solver *solver, const sp_point *point, const void 
     return fmin(0, pushed.energy - point->energy);
 }
 
+// The ground may level out on one side and fall on the other. `way_down` is reversed if its own side gains too little.
+static double try_both_ways(sp_solver *solver, const sp_point *point, const void *mode, void *way_down,
+                            double barrier) {
+    const double change = try_way_down(solver, point, mode, way_down, barrier);
+    if (change < -SP_FLAT * barrier)
+        return change;
+    const sp_sum_job reverse = {.out = way_down, .in = {way_down}, .weight = {-1}};
+    sp_operations_in(solver, SP_DOUBLE)->sum(solver->device, &reverse, 1, NULL);
+    return try_way_down(solver, point, mode, way_down, barrier);
+}
+
 // The modes of a point, as a spectrum, and each one's overlap with the path.
 typedef struct {
     sp_modes modes;
@@ -117,7 +128,7 @@ static bool has_way_down(sp_solver *solver, analysis *a, const sp_point *point, 
             continue;
         write_way_down(solver, a, k, way_down);
         if (changes[k] > -DOUBTFUL * barrier)
-            changes[k] = try_way_down(solver, point, mode, way_down, barrier);
+            changes[k] = try_both_ways(solver, point, mode, way_down, barrier);
         if (changes[k] < -SP_FLAT * barrier)
             return true;
     }
