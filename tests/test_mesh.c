@@ -140,6 +140,14 @@ Test(mesh, later_regions_win_and_inherit_from_what_lies_beneath) {
     sp_problem_free(&p);
 }
 
+Test(mesh, warns_of_a_magnetisation_that_looks_like_kiloamperes) {
+    sp_problem p;
+    sp_warnings warnings = {0};
+    cr_assert(text_problem_try(box, OVERRIDES("material.Ms=580"), &p, &warnings, &(sp_error){0}));
+    cr_expect(warnings.count == 1 && strstr(warnings.text[0], "\"580 kA/m\""));
+    sp_problem_free(&p);
+}
+
 Test(mesh, warns_of_coarse_cells_and_empty_regions) {
     sp_problem p;
     sp_warnings warnings = {0};

@@ -37,14 +37,19 @@ static void warn_if_coarse(const sp_sample *sample, double length, const char *n
 
 sp_length_scales sp_sample_lengths(const sp_sample *sample, sp_warnings *warnings) {
     sp_length_scales lengths = {0};
+    double largest_Ms = 0;
     for (int32_t m = 0; m < sample->material_count; m++) {
         const sp_material *material = &sample->materials[m];
         if (material->sites == 0 || material->Ms == 0)
             continue;
+        largest_Ms = fmax(largest_Ms, material->Ms);
         lengths.wall_width = shorter(lengths.wall_width, sp_material_wall_width(material));
         if (sample->demag)
             lengths.exchange_length = shorter(lengths.exchange_length, sp_material_exchange_length(material));
     }
+    if (largest_Ms < 2000) // no magnet has more than this many kA/m
+        sp_warn(warnings, "Ms is only %g A/m; if kA/m or emu/cm^3 was meant, write it as in \"%g kA/m\"", largest_Ms,
+                largest_Ms);
     warn_if_coarse(sample, lengths.wall_width, "wall width", warnings);
     warn_if_coarse(sample, lengths.exchange_length, "exchange length", warnings);
     return lengths;
