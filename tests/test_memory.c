@@ -99,6 +99,15 @@ Test(memory, every_command_refuses_before_it_builds_the_sample) {
         }
 }
 
+// With A2 a kind has four times the links, which the first estimate leaves out.
+Test(memory, grains_near_a_cap_are_built_or_refused_by_name) {
+    assert_exit("for side in 200 300 400 500 600 700; do for A2 in 0 1e-30; do (" CAP
+                " spinpass check spin.cfg --set \"mesh.cells=($side,$side,1)\" "
+                "--set grains.size=1e-8 --set material.A2=$A2 >/dev/null 2>told) || { test $? = 2 && grep -q grains "
+                "told; } || { cat told >&2; exit 1; }; done; done",
+                0);
+}
+
 Test(memory, a_sweep_over_sizes_does_the_points_that_fit) {
     assert_exit(CAP " spinpass sweep spin.cfg --set 'mesh.cells[0]=300000' --vary 'mesh.cells[0]=1,300000' --json" CPU,
                 3);

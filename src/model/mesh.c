@@ -56,8 +56,17 @@ static surroundings look_around(const sp_sample *sample, int64_t site, const int
     return key;
 }
 
+static bool kinds_fit(double bytes, double spare, sp_error *error) {
+    return bytes <= spare ||
+           sp_fail(error, SPINPASS_BAD_INPUT,
+                   "grains or maps make so many cells differ that their constants need more than the %.3g GB of memory "
+                   "that is left; use fewer cells, larger grains, or maps with fewer values",
+                   spare / 1e9);
+}
+
+// The table of surroundings doubles as it grows.
 double sp_mesh_kind_bytes(void) {
-    return sizeof(surroundings) + sizeof(sp_kind) + SIDES * sizeof(sp_link);
+    return 2 * sizeof(surroundings) + sizeof(sp_kind) + SIDES * sizeof(sp_link);
 }
 
 static bool classify_sites(site_classes *classes, int32_t *kind_of, sp_error *error) {
@@ -72,11 +81,8 @@ static bool classify_sites(site_classes *classes, int32_t *kind_of, sp_error *er
                 if (kind_of[site] < 0)
                     return false;
             }
-            if (classes->near.count * sp_mesh_kind_bytes() > spare)
-                return sp_fail(error, SPINPASS_BAD_INPUT,
-                               "grains or maps make so many cells differ that their constants need more than the %.3g "
-                               "GB of memory that is left; use fewer cells, larger grains, or maps with fewer values",
-                               spare / 1e9);
+            if (!kinds_fit(classes->near.count * sp_mesh_kind_bytes(), spare, error))
+                return false;
         }
     }
     return true;
@@ -236,8 +242,11 @@ static bool make_kinds(const site_classes *classes, sp_hamiltonian *hamiltonian,
     const sp_sample *sample = classes->sample;
     bool widened = classes->wide.count > 0;
     int32_t count = widened ? classes->wide.count : classes->near.count;
+    const size_t links = widened ? MOST_LINKS : SIDES;
+    if (!kinds_fit((double)(count * (sizeof(sp_kind) + links * sizeof(sp_link))), sp_spare_bytes(), error))
+        return false;
     hamiltonian->kinds = sp_allocate(count, sizeof *hamiltonian->kinds, error);
-    hamiltonian->links = sp_allocate((size_t)count * (widened ? MOST_LINKS : SIDES), sizeof *hamiltonian->links, error);
+    hamiltonian->links = sp_allocate(count * links, sizeof *hamiltonian->links, error);
     if (!hamiltonian->kinds || !hamiltonian->links)
         return false;
     hamiltonian->kind_count = count;
