@@ -45,12 +45,27 @@ static bool has_magnet(const sp_hamiltonian *h, int64_t first, int64_t count) {
     return false;
 }
 
-// Zero beyond an open edge.
-static sp_vector order_at(const sp_problem *problem, const double *m, int64_t site) {
-    if (site < 0)
-        return (sp_vector){{0}};
-    return sp_vector_mix(sp_problem_sublattice(problem, site), sp_vector_load(m, problem->grid.sites, site), 0,
-                         (sp_vector){{0}});
+static inline sp_vector order_at(const sp_problem *problem, const double *m, int64_t site) {
+    const sp_vector spin = sp_vector_load(m, problem->grid.sites, site);
+    return sp_problem_sublattice(problem, site) > 0 ? spin : (sp_vector){{-spin.c[0], -spin.c[1], -spin.c[2]}};
+}
+
+// The triangles with these two sides, along a row of cells. Their corners move on together until one meets an edge.
+static double row_charge(const sp_problem *problem, const double *m, const sp_bond sides[2], int y, int z) {
+    const sp_grid *grid = &problem->grid;
+    const int nx = grid->cells[0];
+    double sum = 0;
+    for (int cell[3] = {0, y, z}, run = 0; cell[0] < nx; cell[0] += run) {
+        run = nx - cell[0];
+        for (int k = 0; k < 2; k++)
+            run = (int)fmin(run, nx - ((cell[0] + sides[k].step[0]) % nx + nx) % nx);
+        const int64_t a = sp_grid_site(grid, cell, sides->from), b = sp_bond_end(grid, cell, sides),
+                      c = sp_bond_end(grid, cell, sides + 1);
+        for (int x = 0; x < run && b >= 0 && c >= 0; x++)
+            sum +=
+                half_solid_angle(order_at(problem, m, a + x), order_at(problem, m, b + x), order_at(problem, m, c + x));
+    }
+    return sum;
 }
 
 static int count_planes(const sp_grid *grid, const bool present[SP_MAX_ATOMS]) {
@@ -76,14 +91,9 @@ static double slab_charge(const sp_problem *problem, const double *m, int z, int
     *planes += count_planes(grid, present);
     sp_bonds sides = {0};
     double sum = sp_lattice_triangles(grid, present, &sides, &(sp_error){0}) ? 0 : NAN;
-    for (size_t s = 0; s + 1 < sides.count; s += 2) {
-        const sp_bond *side = &sides.items[s];
-        for (int cell[3] = {0, 0, z}; cell[1] < grid->cells[1]; cell[1]++)
-            for (cell[0] = 0; cell[0] < grid->cells[0]; cell[0]++)
-                sum += half_solid_angle(order_at(problem, m, sp_grid_site(grid, cell, side->from)),
-                                        order_at(problem, m, sp_bond_end(grid, cell, side)),
-                                        order_at(problem, m, sp_bond_end(grid, cell, side + 1)));
-    }
+    for (size_t s = 0; s + 1 < sides.count; s += 2)
+        for (int y = 0; y < grid->cells[1]; y++)
+            sum += row_charge(problem, m, &sides.items[s], y, z);
     free(sides.items);
     return sum / (2 * SP_PI);
 }

@@ -17,8 +17,11 @@ static double sum_of_J(const sp_hamiltonian *h, int64_t site) {
 
 double sp_exchange_offset(const sp_hamiltonian *h) {
     long double offset = 0;
-    for (int64_t i = 0; h->heisenberg && i < h->sites; i++)
-        offset -= sum_of_J(h, i) / 2;
+    for (int64_t first = 0, end = 0; h->heisenberg && first < h->sites; first = end) { // a run of one kind
+        while (end < h->sites && h->kind_of[end] == h->kind_of[first])
+            end++;
+        offset -= (long double)(end - first) * sum_of_J(h, first) / 2;
+    }
     return (double)offset;
 }
 
