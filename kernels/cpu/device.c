@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #ifdef __x86_64__
@@ -14,6 +15,8 @@
 // A register that straddles two kinds of site also loads the neighbours of the lanes it then discards, which may lie
 // just outside a field.
 enum { MARGIN = 64 };
+
+enum { HUGE_PAGE = 2 << 20, LARGE_BLOCK = HUGE_PAGE };
 
 extern const cpu_variant sp_cpu_base_32, sp_cpu_base_64;
 extern const cpu_variant sp_cpu_avx2_32, sp_cpu_avx2_64, sp_cpu_avx512_32, sp_cpu_avx512_64;
@@ -42,18 +45,38 @@ static void name_processor(char *name, size_t size) {
     snprintf(name, size, "%s", brand + strspn(brand, " "));
 }
 
+static size_t with_margins(size_t bytes) {
+    return (bytes / MARGIN + 3) * MARGIN;
+}
+
+static size_t in_huge_pages(size_t bytes) {
+    return (bytes + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE;
+}
+
+// A large block comes straight from the system, which has zeroed it. In small pages, the first touch of the blocks
+// would take a tenth of a short run.
+static char *zeroed_memory(size_t bytes) {
+    if (bytes < LARGE_BLOCK) {
+        char *memory = aligned_alloc(MARGIN, bytes);
+        return memory ? memset(memory, 0, bytes) : NULL;
+    }
+    char *memory = mmap(NULL, in_huge_pages(bytes), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (memory == MAP_FAILED)
+        return NULL;
+    madvise(memory, in_huge_pages(bytes), MADV_HUGEPAGE);
+    return memory;
+}
+
 // The system would grant more than it has, and kill the process once that is used.
 static void *allocate(sp_device *device, size_t bytes) {
-    const size_t whole = (bytes / MARGIN + 3) * MARGIN;
     const bool fits = (double)device->bytes + (double)bytes <= (double)device->capacity;
-    char *memory = fits && !device->failure[0] ? aligned_alloc(MARGIN, whole) : NULL;
+    char *memory = fits && !device->failure[0] ? zeroed_memory(with_margins(bytes)) : NULL;
     if (!memory) {
         if (!device->failure[0])
             snprintf(device->failure, sizeof device->failure, "out of memory: %.3g MB were needed on top of %.3g MB",
                      (double)bytes / 1e6, (double)device->bytes / 1e6);
         return NULL;
     }
-    memset(memory, 0, whole);
     sp_device_count_bytes(device, (int64_t)bytes);
     return memory + MARGIN;
 }
@@ -61,7 +84,10 @@ static void *allocate(sp_device *device, size_t bytes) {
 static void release(sp_device *device, void *memory, size_t bytes) {
     if (!memory)
         return;
-    free((char *)memory - MARGIN);
+    if (with_margins(bytes) < LARGE_BLOCK)
+        free((char *)memory - MARGIN);
+    else
+        munmap((char *)memory - MARGIN, in_huge_pages(with_margins(bytes)));
     sp_device_count_bytes(device, -(int64_t)bytes);
 }
 
