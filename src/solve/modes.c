@@ -8,11 +8,9 @@
 #include <math.h>
 #include <string.h>
 
-// The fields form three banks, which take turns as the basis, its products with H, and spare room. A bank has three
-// parts of `count` fields. The effective field comes after the banks.
-enum { BANKS = 3 };
-enum { X, P, W, PARTS };
-enum { RESIDUAL, SCRATCH }; // parts of the spare bank
+// The fields form three banks, which take turns as the basis, its products with H, and spare room. The basis is X, P
+// and W without gaps; only modes that are still converging have a P and a W. The effective field comes after the banks.
+enum { BANKS = 3, PARTS = 3 };
 
 enum { ROUGH_ITERATIONS = 150 };
 static const double DEPENDENT_IN_SINGLE = 1e-4; // see SP_DEPENDENT
@@ -24,14 +22,17 @@ typedef struct {
     sp_block fields;
     const void *m;
     int basis, products, spare; // banks
+    int changes;                // the number of P's
+    int active[SP_MAX_MODES], active_count;
+    double converged_at[SP_MAX_MODES]; // the eigenvalue; NAN for a mode that is active
 } lobpcg;
 
 static lobpcg lobpcg_in(sp_solver *solver, sp_modes *modes, sp_block fields, const void *m) {
-    return (lobpcg){solver, modes, fields, m, 0, 1, 2};
+    return (lobpcg){solver, modes, fields, m, .basis = 0, .products = 1, .spare = 2};
 }
 
-static void *field(const lobpcg *s, int bank, int part, int index) {
-    return sp_block_field(&s->fields, (bank * PARTS + part) * s->modes->count + index);
+static void *field(const lobpcg *s, int bank, int index) {
+    return sp_block_field(&s->fields, bank * PARTS * s->modes->count + index);
 }
 
 int sp_modes_field_count(int count) {
@@ -68,76 +69,106 @@ sp_hessian_job sp_modes_product(const sp_modes *modes, const void *v, void *out)
     return (sp_hessian_job){modes->m, effective_field(&modes->fields, modes->count), v, out};
 }
 
-static void multiply(const lobpcg *s, int part, int count) {
+static void multiply(const lobpcg *s, int first, int count) {
     sp_hessian_job jobs[SP_MAX_MODES];
     for (int k = 0; k < count; k++)
-        jobs[k] = (sp_hessian_job){s->m, effective_field(&s->fields, s->modes->count), field(s, s->basis, part, k),
-                                   field(s, s->products, part, k)};
+        jobs[k] = (sp_hessian_job){s->m, effective_field(&s->fields, s->modes->count), field(s, s->basis, first + k),
+                                   field(s, s->products, first + k)};
     sp_hessian(s->solver, s->fields.precision, jobs, count);
 }
 
-// Rayleigh-Ritz: replaces X and P, and their products with H, by combinations of the first `size` fields of the basis.
-static bool improve(lobpcg *s, int size) {
+// The basis's inner products S, and those through H. Among the first `known` fields, which are X, they need no sums.
+static bool project(const lobpcg *s, int known, int size, double *S, double *H) {
     sp_device *device = s->solver->device;
-    const sp_operations *operations = sp_operations_in(s->solver, s->fields.precision);
-    const int count = s->modes->count;
-    if (count < 1 || size < 1)
+    const int rows = size - known;
+    const sp_gram_job jobs[] = {{field(s, s->basis, 0), field(s, s->basis, known)},
+                                {field(s, s->basis, 0), field(s, s->products, known)}};
+    double grams[2][rows][size];
+    sp_operations_in(s->solver, s->fields.precision)->gram(device, jobs, 2, size, rows, grams[0][0]);
+    if (!device->wait(device))
         return false;
-    void *basis = field(s, s->basis, X, 0), *products = field(s, s->products, X, 0);
-    double grams[2 * size * size], values[size], weights[(size + count) * size];
-    operations->gram(device, (sp_gram_job[]){{basis, basis}, {basis, products}}, 2, size, size, grams);
-    const double dependent = s->fields.precision == SP_SINGLE ? DEPENDENT_IN_SINGLE : SP_DEPENDENT;
-    if (!device->wait(device) ||
-        sp_symmetric_pencil(size, grams + size * size, grams, dependent, values, weights) < count)
-        return false;
-    memcpy(s->modes->values, values, count * sizeof *values);
-    for (int k = 0; k < count; k++)
-        for (int i = 0; i < size; i++)
-            weights[(count + k) * size + i] = i < count ? 0 : weights[k * size + i];
-    operations->combine(device, field(s, s->spare, X, 0), 2 * count, basis, size, weights);
-    operations->combine(device, basis, 2 * count, products, size, weights);
-    *s = (lobpcg){s->solver, s->modes, s->fields, s->m, s->spare, s->basis, s->products};
+    for (int j = 0; j < size; j++)
+        for (int i = 0; i <= j; i++) {
+            S[j * size + i] = S[i * size + j] = j < known ? i == j : grams[0][j - known][i];
+            H[j * size + i] = H[i * size + j] = j < known ? (i == j) * s->modes->values[j] : grams[1][j - known][i];
+        }
     return true;
 }
 
-// Fills W with the preconditioned residuals of the modes that have not converged, and returns their number.
-// Residuals are measured through the preconditioner, since their short waves hardly affect an eigenvalue.
-static int find_corrections(const lobpcg *s, double relative, double absolute) {
+// Rayleigh-Ritz: replaces X and P, and their products with H, by the best combinations of the basis.
+static bool improve(lobpcg *s) {
+    const sp_operations *operations = sp_operations_in(s->solver, s->fields.precision);
+    const int count = s->modes->count, size = count + s->changes + s->active_count;
+    if (count < 1)
+        return false;
+    double S[size * size], H[size * size], values[size], weights[(size + count) * size];
+    const double dependent = s->fields.precision == SP_SINGLE ? DEPENDENT_IN_SINGLE : SP_DEPENDENT;
+    if (!project(s, size > count ? count : 0, size, S, H) ||
+        sp_symmetric_pencil(size, H, S, dependent, values, weights) < count)
+        return false;
+    memcpy(s->modes->values, values, count * sizeof *values);
+    s->changes = s->active_count;
+    for (int k = 0; k < s->changes; k++)
+        for (int i = 0; i < size; i++)
+            weights[(count + k) * size + i] = i < count ? 0 : weights[s->active[k] * size + i];
+    const int basis = s->basis, products = s->products;
+    operations->combine(s->solver->device, field(s, s->spare, 0), count + s->changes, field(s, basis, 0), size,
+                        weights);
+    operations->combine(s->solver->device, field(s, basis, 0), count + s->changes, field(s, products, 0), size,
+                        weights);
+    s->basis = s->spare;
+    s->products = basis;
+    s->spare = products;
+    return true;
+}
+
+// Fills W with the preconditioned residuals of the modes that have not converged, which become the active ones.
+// Residuals are measured through the preconditioner, since their short waves hardly affect an eigenvalue. Unless `all`
+// are to be measured, a mode that has converged is left out for as long as its eigenvalue stays. Returns whether one
+// was.
+static bool find_corrections(lobpcg *s, double relative, double absolute, bool all) {
     sp_device *device = s->solver->device;
     const sp_precision precision = s->fields.precision;
     const sp_operations *operations = sp_operations_in(s->solver, precision);
-    const sp_modes *modes = s->modes;
-    const double shift = sp_precondition_shift(s->solver);
+    const int count = s->modes->count;
+    const double *values = s->modes->values, shift = sp_precondition_shift(s->solver);
     sp_sum_job residuals[SP_MAX_MODES];
     sp_precondition_job corrections[SP_MAX_MODES] = {0};
     sp_gram_job products[SP_MAX_MODES];
-    for (int k = 0; k < modes->count; k++) {
-        void *residual = field(s, s->spare, RESIDUAL, k), *correction = field(s, s->basis, W, k);
-        residuals[k] = (sp_sum_job){
-            residual, NULL, {field(s, s->products, X, k), field(s, s->basis, X, k)}, {1, -modes->values[k]}};
+    int measured = 0;
+    for (int k = 0; k < count; k++) {
+        if (!all && fabs(values[k] - s->converged_at[k]) < relative * fabs(values[k]) + absolute)
+            continue;
+        void *residual = field(s, s->spare, measured), *correction = field(s, s->basis, count + s->changes + measured);
+        residuals[measured] =
+            (sp_sum_job){residual, NULL, {field(s, s->products, k), field(s, s->basis, k)}, {1, -values[k]}};
         // The preconditioner stands for (H - eigenvalue)^-1. Any softer, it would starve the modes with short waves.
-        corrections[k] = (sp_precondition_job){correction, field(s, s->spare, SCRATCH, k), residual, s->m,
-                                               fmax(-modes->values[k], -0.4 * shift)};
-        products[k] = (sp_gram_job){residual, correction};
+        corrections[measured] = (sp_precondition_job){correction, field(s, s->spare, count + measured), residual, s->m,
+                                                      fmax(-values[k], -0.4 * shift)};
+        products[measured] = (sp_gram_job){residual, correction};
+        s->active[measured++] = k;
     }
     double squares[SP_MAX_MODES];
-    operations->sum(device, residuals, modes->count, NULL);
-    sp_precondition(s->solver, precision, SP_CLOSE_INVERSE, corrections, modes->count);
-    operations->gram(device, products, modes->count, 1, 1, squares);
+    operations->sum(device, residuals, measured, NULL);
+    sp_precondition(s->solver, precision, SP_CLOSE_INVERSE, corrections, measured);
+    operations->gram(device, products, measured, 1, 1, squares);
+    s->active_count = 0;
     if (!device->wait(device))
-        return 0;
-    int active = 0;
-    for (int k = 0; k < modes->count; k++) {
+        return false;
+    for (int job = 0; job < measured; job++) {
         // An eigenvalue's error is below residual^2 / gap, which lets a soft mode far below the guard finish early.
-        const double allowed = relative * fabs(modes->values[k]) + absolute;
-        const double gap = modes->guards > 0 ? modes->values[modes->count - 1] - modes->values[k] : 0;
-        if (sqrt(fabs(squares[k]) * (shift + corrections[k].stiffening)) <= fmax(allowed, 0.03 * sqrt(allowed * gap)))
+        const int k = s->active[job];
+        const double allowed = relative * fabs(values[k]) + absolute;
+        const double gap = s->modes->guards > 0 ? values[count - 1] - values[k] : 0;
+        const double residual = sqrt(fabs(squares[job]) * (shift + corrections[job].stiffening));
+        s->converged_at[k] = residual <= fmax(allowed, 0.03 * sqrt(allowed * gap)) ? values[k] : NAN;
+        if (!isnan(s->converged_at[k]))
             continue;
-        if (active < k)
-            sp_field_copy(s->solver, corrections[active].out, precision, corrections[k].out, precision);
-        active++;
+        if (s->active_count < job)
+            sp_field_copy(s->solver, corrections[s->active_count].out, precision, corrections[job].out, precision);
+        s->active[s->active_count++] = k;
     }
-    return active;
+    return measured < count;
 }
 
 static bool iterate(lobpcg *s, double relative, double absolute, int max_iterations) {
@@ -145,25 +176,25 @@ static bool iterate(lobpcg *s, double relative, double absolute, int max_iterati
     const int count = s->modes->count;
     sp_sum_job projections[SP_MAX_MODES];
     for (int k = 0; k < count; k++)
-        projections[k] = (sp_sum_job){field(s, s->basis, X, k), s->m, {field(s, s->basis, X, k)}, {1}};
+        projections[k] = (sp_sum_job){field(s, s->basis, k), s->m, {field(s, s->basis, k)}, {1}};
     sp_operations_in(solver, s->fields.precision)->sum(solver->device, projections, count, NULL);
-    multiply(s, X, count);
-    for (int iteration = 0, size = count; improve(s, size); iteration++) {
-        const int active = find_corrections(s, relative, absolute);
-        if (active == 0)
+    multiply(s, 0, count);
+    for (int iteration = 0; improve(s); iteration++) {
+        if (find_corrections(s, relative, absolute, iteration == 0) && s->active_count == 0)
+            find_corrections(s, relative, absolute, true);
+        if (s->active_count == 0)
             return sp_solver_running(solver);
         if (iteration == max_iterations || !sp_solver_report(solver, solver->progress.force_T))
             break;
-        multiply(s, W, active);
-        size = 2 * count + active;
+        multiply(s, count + s->changes, s->active_count);
     }
     return false;
 }
 
 static void keep_vectors(const lobpcg *s) {
     for (int k = 0; k < s->modes->count; k++)
-        if (field(s, s->basis, X, k) != sp_modes_vector(s->modes, k))
-            sp_field_copy(s->solver, sp_modes_vector(s->modes, k), SP_DOUBLE, field(s, s->basis, X, k),
+        if (field(s, s->basis, k) != sp_modes_vector(s->modes, k))
+            sp_field_copy(s->solver, sp_modes_vector(s->modes, k), SP_DOUBLE, field(s, s->basis, k),
                           s->fields.precision);
 }
 
@@ -194,7 +225,7 @@ static lobpcg start_in_single(sp_solver *solver, sp_modes *modes) {
 static void shape_guesses(const lobpcg *s, int first) {
     sp_device *device = s->solver->device;
     const sp_operations *operations = sp_operations_in(s->solver, s->fields.precision);
-    void *torque = field(s, s->products, X, 0);
+    void *torque = field(s, s->products, 0);
     double squared = 0;
     operations->sweep(device, &(sp_sweep_job){.out = torque, .current = s->m, .onto = s->m, .of_exchange = 1}, 1);
     operations->gram(device, &(sp_gram_job){torque, torque}, 1, 1, 1, &squared);
@@ -202,10 +233,10 @@ static void shape_guesses(const lobpcg *s, int first) {
     const double loudness = squared > 0 ? 6 * sqrt((double)s->solver->scales.free_sites / squared) : 0;
     sp_precondition_job smoothing[SP_MAX_MODES];
     for (int k = first; k < s->modes->count; k++) {
-        void *guess = field(s, s->basis, X, k), *noise = field(s, s->basis, W, k);
+        void *guess = field(s, s->basis, k), *noise = field(s, s->basis, s->modes->count + k);
         operations->turn(device, &(sp_turn_job){noise, s->m, torque, guess}, 1);
         operations->sum(device, &(sp_sum_job){noise, NULL, {noise, guess}, {loudness, 1}}, 1, NULL);
-        smoothing[k - first] = (sp_precondition_job){guess, field(s, s->spare, SCRATCH, k), noise, s->m, 0};
+        smoothing[k - first] = (sp_precondition_job){guess, field(s, s->spare, k), noise, s->m, 0};
     }
     sp_precondition(s->solver, s->fields.precision, SP_CLOSE_INVERSE, smoothing, s->modes->count - first);
 }
