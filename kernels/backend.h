@@ -183,13 +183,6 @@ __attribute__((visibility("default"))) sp_device_opener sp_cuda_open; // in the 
 }
 #endif
 
-static inline int sp_most_links(const sp_hamiltonian *h) {
-    int most = 0;
-    for (int32_t k = 0; k < h->kind_count; k++)
-        most = h->kinds[k].link_count > most ? h->kinds[k].link_count : most;
-    return most;
-}
-
 static inline void sp_device_count_bytes(sp_device *device, int64_t change) {
     device->bytes += change;
     if (device->bytes > device->peak_bytes)

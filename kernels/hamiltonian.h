@@ -80,6 +80,13 @@ static inline bool sp_site_can_move(const sp_hamiltonian *h, int64_t site) {
     return sp_kind_can_move(&h->kinds[h->kind_of[site]]);
 }
 
+static inline int sp_most_links(const sp_hamiltonian *h) {
+    int most = 0;
+    for (int32_t k = 0; k < h->kind_count; k++)
+        most = h->kinds[k].link_count > most ? h->kinds[k].link_count : most;
+    return most;
+}
+
 // Whether every site that can move has a damping.
 static inline bool sp_has_damping(const sp_hamiltonian *h) {
     for (const sp_kind *kind = h->kinds; kind < h->kinds + h->kind_count; kind++)

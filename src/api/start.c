@@ -34,11 +34,8 @@ double sp_start_miss(const sp_problem *problem, const sp_path *path) {
     double least = 4; // of the squared chord
     for (const sp_state *image = problem->via; image < problem->via + problem->via_count; image++) {
         double most = 0;
-        for (int64_t site = 0; site < sites && most < least; site++) {
-            const sp_vector chord =
-                sp_vector_mix(1, sp_vector_load(saddle, sites, site), -1, sp_vector_load(image->m, sites, site));
-            most = fmax(most, sp_vector_dot(chord, chord));
-        }
+        for (int64_t site = 0; site < sites && most < least; site++)
+            most = fmax(most, sp_chord_squared(saddle, image->m, sites, site));
         least = fmin(least, most);
     }
     return 2 * asin(sqrt(least) / 2);

@@ -38,6 +38,12 @@ static inline sp_vector sp_vector_load(const double *field, int64_t sites, int64
     return (sp_vector){{field[site], field[sites + site], field[2 * sites + site]}};
 }
 
+// |a - b|^2 on one site of two fields.
+static inline double sp_chord_squared(const double *a, const double *b, int64_t sites, int64_t site) {
+    const sp_vector chord = sp_vector_mix(1, sp_vector_load(a, sites, site), -1, sp_vector_load(b, sites, site));
+    return sp_vector_dot(chord, chord);
+}
+
 static inline void sp_vector_store(double *field, int64_t sites, int64_t site, sp_vector a) {
     for (int c = 0; c < 3; c++)
         field[c * sites + site] = a.c[c];

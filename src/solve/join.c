@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-static const double FORETOLD = 0.1; // radians, for any spin
-
 // One side of the saddle.
 typedef struct {
     int direction; // along the chain
@@ -122,7 +120,7 @@ static bool is_as_foretold(sp_solver *solver, const sp_chain *chain, int top, co
     solver->device->upload(solver->device, guess.memory, problem->via[top - 1].m);
     const double miss = sp_gap_between(solver, saddle->point.m, guess.memory, NULL).max_angle;
     sp_block_release(solver, &guess);
-    return miss < FORETOLD && band_falls_steadily(chain, top, &sides[0], barrier) &&
+    return miss < SP_FORETOLD && band_falls_steadily(chain, top, &sides[0], barrier) &&
            band_falls_steadily(chain, top, &sides[1], barrier);
 }
 

@@ -3,6 +3,9 @@
 
 #include "solve/descent.h"
 
+// A point is the one that was foretold if no spin is further from it than so many radians.
+#define SP_FORETOLD 0.1
+
 typedef enum {
     SP_JOINED,     // minima that it falls to were added if they were new, and whatever it cuts short was dropped
     SP_KEPT,       // the same, but the band was already its path

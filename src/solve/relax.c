@@ -56,13 +56,20 @@ static int relax_in(sp_solver *solver, sp_precision precision, sp_point *points,
     return iteration;
 }
 
+int sp_relax_roughly(sp_solver *solver, sp_point *points, int count, double stride) {
+    const double rough = fmax(sp_torque_tolerance(solver), 30 * sp_torque_noise(solver, SP_SINGLE));
+    return relax_in(solver, solver->precision, points, count, stride, rough, rough);
+}
+
+int sp_relax_finely(sp_solver *solver, sp_point *points, int count, double stride, double enough) {
+    const double tolerance = sp_torque_tolerance(solver);
+    const double hope = fmax(fmax(enough, 1e-3 * tolerance), 10 * sp_torque_noise(solver, SP_DOUBLE));
+    return relax_in(solver, SP_DOUBLE, points, count, stride, tolerance, hope);
+}
+
 int sp_relax(sp_solver *solver, sp_point *points, int count, double stride) {
-    const double tolerance = sp_torque_tolerance(solver),
-                 rough = fmax(tolerance, 30 * sp_torque_noise(solver, SP_SINGLE));
-    const double hope = fmax(1e-3 * tolerance, 10 * sp_torque_noise(solver, SP_DOUBLE));
-    const int iterations =
-        solver->precision == SP_SINGLE ? relax_in(solver, SP_SINGLE, points, count, stride, rough, rough) : 0;
-    return iterations + relax_in(solver, SP_DOUBLE, points, count, stride, tolerance, hope);
+    const int iterations = sp_relax_roughly(solver, points, count, stride);
+    return iterations + sp_relax_finely(solver, points, count, stride, 0);
 }
 
 void sp_point_evaluate(sp_solver *solver, sp_point *point) {

@@ -47,6 +47,7 @@ void sp_mode_memory_clear(sp_mode_memory *memory);
 typedef struct {
     sp_backend_choice backend;
     bool double_only;            // --precision double
+    bool whole_sample;           // no rehearsal in a window
     int threads;                 // 0: as many as OpenMP offers
     int gpu;                     // which of the machine's to take, counting round
     int batch;                   // `auto` reckons with so many times the sites; may be 0

@@ -1,0 +1,132 @@
+#include "model/window.h"
+
+#include "model/key_table.h"
+#include "model/vector.h"
+
+#include <stdlib.h>
+
+enum { OUTSIDE = INT32_MIN };
+
+void sp_cell_of(const int cells[3], int64_t site, int cell[3]) {
+    for (int axis = 0; axis < 3; site /= cells[axis++])
+        cell[axis] = (int)(site % cells[axis]);
+}
+
+static int64_t volume_of(const int cells[3]) {
+    return (int64_t)cells[0] * cells[1] * cells[2];
+}
+
+// The same atom in a grid of other cells, whose origin is `sign` times the box's corner away. OUTSIDE if it has none.
+static int64_t carry(const int from[3], const int to[3], const sp_box *box, int sign, int64_t site) {
+    int cell[3];
+    sp_cell_of(from, site, cell);
+    site /= volume_of(from);
+    for (int axis = 2; axis >= 0; axis--) {
+        const int place = cell[axis] + sign * box->first[axis];
+        if (place < 0 || place >= to[axis])
+            return OUTSIDE;
+        site = site * to[axis] + place;
+    }
+    return site;
+}
+
+static int64_t whole_site(const sp_window *w, int64_t site) {
+    return carry(w->box.cells, w->whole->cells, &w->box, 1, site);
+}
+
+// A site's key is its kind in the whole sample, and then the offset in the window of each of that kind's links.
+static bool sort_sites(sp_window *w, sp_key_table *keys, sp_error *error) {
+    sp_hamiltonian *h = &w->problem.hamiltonian;
+    const int length = (int)(keys->key_size / sizeof(int32_t));
+    for (int64_t site = 0; site < h->sites; site++) {
+        const int64_t source = whole_site(w, site);
+        int32_t key[length];
+        key[0] = w->whole->kind_of[source];
+        const sp_kind *kind = &w->whole->kinds[key[0]];
+        for (int l = 0; l + 1 < length; l++) {
+            const int64_t offset = l < kind->link_count ? w->whole->links[kind->first_link + l].offset : 0;
+            const int64_t other = carry(w->whole->cells, w->box.cells, &w->box, -1, source + offset);
+            key[1 + l] = other == OUTSIDE ? OUTSIDE : (int32_t)(other - site);
+            w->on_rim[site] |= other == OUTSIDE;
+        }
+        if ((h->kind_of[site] = sp_key_table_intern(keys, key, error)) < 0)
+            return false;
+        h->magnetic_sites += kind->moment > 0;
+    }
+    return true;
+}
+
+static bool make_kinds(sp_window *w, const sp_key_table *keys, sp_error *error) {
+    sp_hamiltonian *h = &w->problem.hamiltonian;
+    h->kinds = sp_allocate(keys->count, sizeof *h->kinds, error);
+    h->links = sp_allocate(keys->count * keys->key_size / sizeof(int32_t), sizeof *h->links, error);
+    for (; h->kinds && h->links && h->kind_count < keys->count; h->kind_count++) {
+        const int32_t *key = sp_key_table_key(keys, h->kind_count);
+        const sp_kind *source = &w->whole->kinds[key[0]];
+        sp_kind *kind = &h->kinds[h->kind_count];
+        *kind = *source;
+        kind->first_link = h->link_count;
+        for (int l = 0; l < source->link_count; l++) {
+            if (key[1 + l] == OUTSIDE)
+                continue;
+            h->links[h->link_count] = w->whole->links[source->first_link + l];
+            h->links[h->link_count++].offset = key[1 + l];
+        }
+        kind->link_count = (int32_t)(h->link_count - kind->first_link);
+        kind->pinned = source->pinned || kind->link_count < source->link_count;
+    }
+    return h->kinds && h->links;
+}
+
+bool sp_window_open(const sp_problem *whole, sp_box box, sp_window *window, sp_error *error) {
+    const sp_hamiltonian *all = &whole->hamiltonian;
+    const int64_t sites = all->sites / volume_of(all->cells) * volume_of(box.cells);
+    *window = (sp_window){all, box, .on_rim = sp_allocate(sites, sizeof *window->on_rim, error)};
+    sp_problem *part = &window->problem;
+    *part = (sp_problem){.hamiltonian = {.cells = {box.cells[0], box.cells[1], box.cells[2]},
+                                         .sites = sites,
+                                         .mean_moment = all->mean_moment,
+                                         .kind_of = sp_allocate(sites, sizeof *all->kind_of, error),
+                                         .heisenberg = all->heisenberg},
+                         .field = {whole->field[0], whole->field[1], whole->field[2]},
+                         .path = whole->path};
+    if (all->field_map && !(part->hamiltonian.field_map = sp_window_cut(window, all->field_map, error)))
+        return false;
+    sp_key_table keys = {.key_size = (1 + sp_most_links(all)) * sizeof(int32_t)};
+    const bool opened = window->on_rim && part->hamiltonian.kind_of && sort_sites(window, &keys, error) &&
+                        make_kinds(window, &keys, error);
+    sp_key_table_free(&keys);
+    return opened;
+}
+
+void sp_window_close(sp_window *window) {
+    sp_problem_free(&window->problem);
+    free(window->on_rim);
+    *window = (sp_window){0};
+}
+
+double *sp_window_cut(const sp_window *window, const double *whole, sp_error *error) {
+    const int64_t sites = window->problem.hamiltonian.sites;
+    double *part = sp_allocate(3 * sites, sizeof *part, error);
+    for (int64_t site = 0; part && site < sites; site++)
+        sp_vector_store(part, sites, site, sp_vector_load(whole, window->whole->sites, whole_site(window, site)));
+    return part;
+}
+
+void sp_window_paste(const sp_window *window, const double *part, double *whole) {
+    const int64_t sites = window->problem.hamiltonian.sites;
+    for (int64_t site = 0; site < sites; site++)
+        if (!window->on_rim[site])
+            sp_vector_store(whole, window->whole->sites, whole_site(window, site), sp_vector_load(part, sites, site));
+}
+
+double sp_window_rim_difference(const sp_window *window, const double *a, const double *b) {
+    const sp_hamiltonian *h = &window->problem.hamiltonian;
+    double largest = 0;
+    for (int64_t site = 0; site < h->sites; site++) {
+        const sp_kind *kind = &h->kinds[h->kind_of[site]];
+        for (int l = 0; window->on_rim[site] && l < kind->link_count; l++)
+            largest = fmax(largest, sp_chord_squared(a, b, h->sites, site + h->links[kind->first_link + l].offset));
+    }
+    return sqrt(largest);
+}

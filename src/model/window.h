@@ -1,0 +1,31 @@
+// A box cut out of a sample, as a problem of its own. The sites that are linked to the outside form its rim, and are
+// pinned. A long-range kernel cannot be cut.
+#pragma once
+
+#include "model/problem.h"
+
+typedef struct {
+    int first[3], cells[3];
+} sp_box;
+
+typedef struct {
+    const sp_hamiltonian *whole;
+    sp_box box;
+    sp_problem problem; // the Hamiltonian, the field and the settings; the states are the caller's to give
+    bool *on_rim;       // for each site
+} sp_window;
+
+// The cell of a site.
+void sp_cell_of(const int cells[3], int64_t site, int cell[3]);
+
+// The window must be closed even after a failure.
+bool sp_window_open(const sp_problem *whole, sp_box box, sp_window *window, sp_error *error);
+void sp_window_close(sp_window *window);
+
+// A new host field with the window's part of a whole one.
+double *sp_window_cut(const sp_window *window, const double *whole, sp_error *error);
+// Writes a field of the window into a whole one, but for the rim.
+void sp_window_paste(const sp_window *window, const double *part, double *whole);
+
+// The largest difference between two fields of the window on a site that is linked to the rim.
+double sp_window_rim_difference(const sp_window *window, const double *a, const double *b);

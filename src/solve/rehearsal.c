@@ -1,0 +1,227 @@
+#include "solve/rehearsal.h"
+
+#include "solve/join.h"
+#include "solve/saddle.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+// A spin takes part if it turns by more than this many radians. Next to the rim, none may turn by a third as much.
+static const double ACTIVE = 1e-2;
+// The window is wider than the box of those spins by this factor, and may hold this share of the sample.
+static const double WIDENING = 1.8, LARGEST_SHARE = 0.25;
+enum { LEAST_MARGIN = 4, MAX_ITERATIONS = 1000 };
+
+// Way-points are not relaxed, so they are compared with `initial` as it was given.
+static bool takes_part(const sp_problem *problem, const double *initial, const double *final, int64_t site) {
+    const int64_t sites = problem->hamiltonian.sites;
+    double chord = sp_chord_squared(initial, final, sites, site);
+    for (int k = 0; k < problem->via_count; k++)
+        chord = fmax(chord, sp_chord_squared(problem->initial.m, problem->via[k].m, sites, site));
+    return chord > ACTIVE * ACTIVE;
+}
+
+// False if it would be empty, or too large to save much.
+static bool choose_box(const sp_problem *problem, const double *initial, const double *final, sp_box *box) {
+    const int *cells = problem->hamiltonian.cells;
+    int low[3] = {cells[0], cells[1], cells[2]}, high[3] = {-1, -1, -1};
+    for (int64_t site = 0; site < problem->hamiltonian.sites; site++) {
+        if (!takes_part(problem, initial, final, site))
+            continue;
+        int cell[3];
+        sp_cell_of(cells, site, cell);
+        for (int axis = 0; axis < 3; axis++) {
+            low[axis] = cell[axis] < low[axis] ? cell[axis] : low[axis];
+            high[axis] = cell[axis] > high[axis] ? cell[axis] : high[axis];
+        }
+    }
+    double share = 1;
+    for (int axis = 0; axis < 3; axis++) {
+        const double margin = fmax(LEAST_MARGIN, ceil((WIDENING - 1) * (high[axis] + 1 - low[axis]) / 2));
+        box->first[axis] = (int)fmax(low[axis] - margin, 0);
+        box->cells[axis] = (int)fmin(high[axis] + 1 + margin, cells[axis]) - box->first[axis];
+        share *= (double)box->cells[axis] / cells[axis];
+    }
+    return high[0] >= 0 && share <= LARGEST_SHARE;
+}
+
+static bool cut_states(sp_window *window, const sp_problem *whole, const double *initial, const double *final,
+                       sp_error *error) {
+    sp_problem *part = &window->problem;
+    part->initial = (sp_state){sp_window_cut(window, initial, error), true};
+    part->final = (sp_state){sp_window_cut(window, final, error), true};
+    if (!part->initial.m || !part->final.m || !sp_problem_reset_way_points(part, whole->via_count, error))
+        return false;
+    sp_hold_pinned_sites(part, part->final.m);
+    for (int k = 0; k < part->via_count; k++)
+        sp_hold_pinned_sites(part, part->via[k].m = sp_window_cut(window, whole->via[k].m, error));
+    return error->status == SPINPASS_OK;
+}
+
+// Keeps the images, unless the path comes near the rim, which may then have shaped it.
+static void keep_path(sp_solver *part, const sp_search *search, sp_rehearsal *r) {
+    const sp_chain *chain = &search->band.chain;
+    sp_block state = sp_block_allocate(part, SP_DOUBLE, 1);
+    r->images = sp_solver_allocate(part, chain->count + 1, sizeof *r->images);
+    int kept = 0;
+    for (; sp_solver_running(part) && kept < chain->count; kept++) {
+        double *m = sp_solver_allocate(part, 3 * (size_t)part->problem->hamiltonian.sites, sizeof *m);
+        r->images[kept] = (sp_rehearsed_image){chain->images[kept].role, m};
+        sp_chain_get(part, chain, kept, state.memory);
+        part->device->download(part->device, m, state.memory);
+        if (!sp_solver_running(part) || sp_window_rim_difference(&r->window, r->images[0].m, m) > ACTIVE / 3)
+            break;
+    }
+    r->count = kept == chain->count ? kept : 0;
+    r->spacings = search->band.spacings;
+    r->barrier = sp_search_barrier(part, search);
+    sp_block_release(part, &state);
+}
+
+static bool search_in_window(sp_solver *solver, sp_rehearsal *r, sp_error *error) {
+    sp_solver_options options = solver->options;
+    options.backend = SP_BACKEND_CPU;
+    options.whole_sample = true;
+    options.mode_memory = NULL;
+    r->window.problem.path.max_iterations = MAX_ITERATIONS;
+    sp_solver *part = sp_solver_open(&r->window.problem, &options, error);
+    if (!part)
+        return false;
+    sp_search search;
+    sp_search_begin(part, &search, &r->warnings);
+    while (!search.finished && sp_solver_report(part, search.band.force))
+        sp_search_advance(part, &search);
+    if (search.finished && search.outcome == SP_CONVERGED)
+        keep_path(part, &search, r);
+    for (int stage = 0; stage < SP_COST_STAGES; stage++)
+        solver->evaluations[stage] += part->evaluations[stage];
+    solver->interrupted = part->interrupted;
+    const bool sound = sp_solver_finish(part, error);
+    sp_chain_close(part, &search.band.chain);
+    sp_solver_close(part);
+    return sound;
+}
+
+// A GPU is no faster on a window than on a sample of this size.
+static bool may_rehearse(const sp_solver *solver) {
+    const sp_problem *problem = solver->problem;
+    return !solver->options.whole_sample && strcmp(solver->backend, "cpu") == 0 &&
+           !sp_long_range_is_built(&problem->hamiltonian.long_range) && problem->initial.relax &&
+           problem->final.relax && problem->path.optimizer == SP_OPTIMIZER_AUTO && !problem->path.continued;
+}
+
+// A new host field. NULL after a failure.
+static double *download(sp_solver *solver, const void *field) {
+    double *host = sp_solver_allocate(solver, 3 * (size_t)solver->problem->hamiltonian.sites, sizeof *host);
+    solver->device->download(solver->device, host, field);
+    return host;
+}
+
+// to = an image within the window, and `outside` elsewhere. That host field keeps the image.
+static void place(sp_solver *solver, const sp_rehearsal *r, int image, double *outside, void *to) {
+    if (outside)
+        sp_window_paste(&r->window, r->images[image].m, outside);
+    solver->device->upload(solver->device, to, outside);
+}
+
+void sp_rehearse(sp_solver *solver, sp_point ends[2], sp_rehearsal *r) {
+    if (!may_rehearse(solver))
+        return;
+    double *initial = download(solver, ends[0].m), *final = download(solver, ends[1].m);
+    sp_error error = {0};
+    sp_box box;
+    if (sp_solver_running(solver) && choose_box(solver->problem, initial, final, &box) &&
+        !(sp_window_open(solver->problem, box, &r->window, &error) &&
+          cut_states(&r->window, solver->problem, initial, final, &error) && search_in_window(solver, r, &error)))
+        sp_solver_fail(solver, error.message);
+    if (r->count > 0) {
+        place(solver, r, 0, initial, ends[0].m);
+        place(solver, r, r->count - 1, final, ends[1].m);
+    }
+    free(initial);
+    free(final);
+}
+
+void sp_rehearsal_close(sp_rehearsal *r) {
+    for (sp_rehearsed_image *image = r->images; image && image->m; image++)
+        free(image->m);
+    free(r->images);
+    sp_window_close(&r->window);
+}
+
+static bool is_as_rehearsed(sp_solver *solver, const sp_rehearsal *r, int image, const void *m) {
+    sp_block rehearsed = sp_block_allocate(solver, SP_DOUBLE, 1);
+    double *host = download(solver, m);
+    place(solver, r, image, host, rehearsed.memory);
+    const double miss = sp_gap_between(solver, m, rehearsed.memory, NULL).max_angle;
+    free(host);
+    sp_block_release(solver, &rehearsed);
+    return miss < SP_FORETOLD;
+}
+
+bool sp_rehearsal_fits(sp_solver *solver, const sp_rehearsal *r, const sp_point ends[2]) {
+    return r->count > 0 && is_as_rehearsed(solver, r, 0, ends[0].m) &&
+           is_as_rehearsed(solver, r, r->count - 1, ends[1].m);
+}
+
+sp_band sp_rehearsal_band(sp_solver *solver, const sp_rehearsal *r, const sp_point ends[2]) {
+    sp_band band = {.chain = sp_chain_open(solver, solver->precision, solver->memory.band_depth, r->count),
+                    .images = solver->problem->path.images,
+                    .spacings = r->spacings};
+    sp_block staging = sp_block_allocate(solver, SP_DOUBLE, 1);
+    double *outside = download(solver, ends[0].m);
+    for (int k = 0; k < r->count; k++) {
+        place(solver, r, k, outside, staging.memory);
+        sp_chain_insert(solver, &band.chain, band.chain.count, staging.memory, SP_DOUBLE);
+    }
+    free(outside);
+    sp_block_release(solver, &staging);
+    sp_chain_fix(solver, &band.chain, 0, SP_MINIMUM, &ends[0], &(sp_spectrum){0});
+    sp_chain_fix(solver, &band.chain, r->count - 1, SP_MINIMUM, &ends[1], &(sp_spectrum){0});
+    if (!solver->device->failure[0])
+        sp_chain_survey(solver, &band.chain);
+    return band;
+}
+
+static bool confirm_point(sp_solver *solver, const sp_rehearsal *r, sp_chain *chain, int index, double barrier) {
+    const sp_image *image = &chain->images[index];
+    const sp_role role = r->images[index].role;
+    sp_block block = sp_block_allocate(solver, SP_DOUBLE, 3);
+    sp_point point = {.m = sp_block_field(&block, 0)};
+    void *mode = role == SP_SADDLE ? sp_block_field(&block, 1) : NULL;
+    double *outside = download(solver, chain->images[0].point.m);
+    place(solver, r, index, outside, point.m);
+    free(outside);
+    solver->stage = SP_COST_SADDLE;
+    const sp_saddle_limits limits = {-INFINITY, INFINITY, fmin(image[-1].gap.length, image->gap.length) / 2,
+                                     sp_stability_tolerance(solver, barrier), 2 * SP_FORETOLD};
+    if (mode)
+        sp_field_copy(solver, mode, SP_DOUBLE, sp_walker_axis(&image->walker), chain->precision);
+    else
+        sp_relax(solver, &point, 1, SP_STRIDE);
+    sp_spectrum spectrum;
+    const bool holds =
+        (mode ? sp_saddle_find(solver, &point, mode, limits) : point.torque <= sp_torque_tolerance(solver)) &&
+        is_as_rehearsed(solver, r, index, point.m) &&
+        sp_stability_check(solver, &point, mode, barrier, &spectrum, sp_block_field(&block, 2)) == SP_STABLE &&
+        (!mode || spectrum.changes[spectrum.path_mode] < SP_FLAT * barrier);
+    if (holds)
+        sp_chain_fix(solver, chain, index, role, &point, &spectrum);
+    sp_block_release(solver, &block);
+    return holds;
+}
+
+void sp_rehearsal_confirm(sp_solver *solver, const sp_rehearsal *r, sp_search *search) {
+    sp_chain *chain = &search->band.chain;
+    const double barrier = sp_search_barrier(solver, search);
+    bool holds = sp_rehearsal_fits(solver, r, (sp_point[]){chain->images[0].point, chain->images[r->count - 1].point});
+    for (int k = 1; holds && k + 1 < r->count; k++)
+        holds = r->images[k].role < SP_SADDLE || confirm_point(solver, r, chain, k, barrier);
+    for (int k = 0; k + 1 < r->count; k++)
+        if (holds)
+            chain->images[k].joined = chain->images[k].role == SP_MINIMUM;
+        else if (k > 0)
+            sp_chain_release(solver, chain, k);
+    search->polishing = holds;
+}
