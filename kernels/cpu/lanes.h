@@ -60,6 +60,18 @@ SITE lanes lanes_select(lane_mask mask, lanes chosen, lanes otherwise) {
     return (lanes)((mask & (lane_mask)chosen) | (~mask & (lane_mask)otherwise));
 }
 
+// For each lane, a bit for each link.
+typedef lane_mask link_set;
+
+SITE link_set load_link_set(const int32_t *from) {
+    typedef int32_t stored __attribute__((vector_size(LANES * sizeof(int32_t)), aligned(sizeof(int32_t))));
+    return __builtin_convertvector(*(const stored *)from, link_set);
+}
+
+SITE lanes add_if_linked(lanes sum, link_set lacking, int link, lanes term) {
+    return lanes_select((lacking & (int32_t)(1U << link % 32)) == 0, sum + term, sum);
+}
+
 SITE lanes lanes_is_positive(lanes x) {
     return lanes_select(x > splat(0), splat(1), splat(0));
 }
@@ -151,13 +163,13 @@ typedef struct {
 
 SITE void tally_add(tally *totals, int index, lanes value) {
 #if SP_BITS == 32
-    typedef float half __attribute__((vector_size(REGISTER_BYTES / 2)));
+    // Widened as a whole: GCC 12 takes half a register apart to convert it.
+    typedef double widened __attribute__((vector_size(2 * REGISTER_BYTES)));
     const union {
-        lanes whole;
-        half part[2];
-    } halves = {value};
-    totals->sum[index] +=
-        __builtin_convertvector(halves.part[0], wide_lanes) + __builtin_convertvector(halves.part[1], wide_lanes);
+        widened whole;
+        wide_lanes half[2];
+    } wide = {__builtin_convertvector(value, widened)};
+    totals->sum[index] += wide.half[0] + wide.half[1];
 #else
     totals->sum[index] += value;
 #endif

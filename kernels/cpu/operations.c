@@ -1,4 +1,5 @@
 // The loops of the CPU back end around the physics in site/.
+#include "cpu/kinds.h"
 #include "cpu/variant.h"
 #include "site/motion.h"
 #include "site/sphere.h"
@@ -6,35 +7,19 @@
 // Threads share out tiles of sites. Sums are made tile by tile, so they do not depend on the number of threads.
 enum { TILE = 2048 };
 
-// Most registers hold one kind. At an edge, each further run of a kind overwrites the lanes from its start on.
-SITE local_terms by_kind(local_rule rule, const site_table *table, const void *job, int64_t site) {
-    local_terms terms = rule(table, table->kind_of[site], job, site);
-    for (int lane = table->run[site]; lane < LANES; lane += table->run[site + lane]) {
-        const local_terms next = rule(table, table->kind_of[site + lane], job, site);
-        const lane_mask later = lane_numbers() >= splat((real)lane);
-        terms.field =
-            vec_of(lanes_select(later, next.field.x, terms.field.x), lanes_select(later, next.field.y, terms.field.y),
-                   lanes_select(later, next.field.z, terms.field.z));
-        terms.exchange = lanes_select(later, next.exchange, terms.exchange);
-        terms.dmi = lanes_select(later, next.dmi, terms.dmi);
-        terms.anisotropy = lanes_select(later, next.anisotropy, terms.anisotropy);
-    }
-    return terms;
-}
-
-static bool find_table(cpu_device *device, site_table *table) {
+static bool find_table(cpu_device *device, cpu_table *table) {
     void **block = &device->table[PRECISION];
     const int64_t stride = device->base.stride;
     if (!*block && (*block = device->base.allocate(
-                        &device->base, site_table_bytes(device->hamiltonian, stride, device->base.most_links))))
-        site_table_fill(*block, device->hamiltonian, stride, device->base.most_links);
+                        &device->base, cpu_table_bytes(device->hamiltonian, stride, device->base.most_links))))
+        cpu_table_fill(*block, device->hamiltonian, stride, device->base.most_links);
     if (device->base.failure[0])
         return false;
-    *table = site_table_in(*block, device->hamiltonian, stride, device->base.most_links);
+    *table = cpu_table_in(*block, device->hamiltonian, stride, device->base.most_links);
     return true;
 }
 
-typedef void tile_loop(site_table table, const void *jobs, int job, int64_t begin, int64_t end, double *partial);
+typedef void tile_loop(cpu_table table, const void *jobs, int job, int64_t begin, int64_t end, double *partial);
 
 // Jobs that follow links go one after another, since a tile shares its neighbours with the next. Others take each tile
 // in turn, since they often share fields.
@@ -46,7 +31,7 @@ static void for_tiles(sp_device *base, tile_loop *loop, loop_order order, const 
     const int64_t tiles = (base->stride + TILE - 1) / TILE;
     const int values = sums + maxima;
     double *partials = sp_cpu_partials(device, (size_t)(count * tiles * values + 1));
-    site_table table;
+    cpu_table table;
     if (!find_table(device, &table))
         return;
 #pragma omp parallel num_threads(cpu_threads_for(device, count * base->stride))
@@ -72,12 +57,12 @@ static void for_tiles(sp_device *base, tile_loop *loop, loop_order order, const 
 
 // Defines run_NAME, which applies NAME_site to every site of every job.
 #define SITE_LOOP(name, order, sums, maxima)                                                                           \
-    static void name##_tile(site_table table, const void *jobs, int index, int64_t begin, int64_t end,                 \
+    static void name##_tile(cpu_table table, const void *jobs, int index, int64_t begin, int64_t end,                  \
                             double *partial) {                                                                         \
         const sp_##name##_job job = ((const sp_##name##_job *)jobs)[index];                                            \
         tally totals = {0};                                                                                            \
         for (int64_t site = begin; site < end; site += LANES)                                                          \
-            name##_site(&table, &job, site, &totals);                                                                  \
+            name##_site(&table.sites, &job, site, &totals);                                                            \
         for (int k = 0; k < (sums); k++)                                                                               \
             partial[k] = tally_sum(&totals, k);                                                                        \
         for (int k = 0; k < (maxima); k++)                                                                             \
@@ -101,23 +86,23 @@ SITE_LOOP(convert, BY_TILE, 0, 0)
 // NOLINTEND(readability-non-const-parameter)
 
 static void evaluate(sp_device *device, const sp_evaluate_job *jobs, int count, sp_evaluation *results) {
-    site_table table;
-    if (find_table((cpu_device *)device, &table) && table.has_demag)
-        cpu_demag_field((cpu_device *)device, demag_of_state, jobs, count, table.weight);
+    cpu_table table;
+    if (find_table((cpu_device *)device, &table) && table.sites.has_demag)
+        cpu_demag_field((cpu_device *)device, demag_of_state, jobs, count, table.sites.weight);
     run_evaluate(device, jobs, count, results);
 }
 
 static void hessian(sp_device *device, const sp_hessian_job *jobs, int count) {
-    site_table table;
-    if (find_table((cpu_device *)device, &table) && table.has_demag)
-        cpu_demag_field((cpu_device *)device, demag_of_change, jobs, count, table.root);
+    cpu_table table;
+    if (find_table((cpu_device *)device, &table) && table.sites.has_demag)
+        cpu_demag_field((cpu_device *)device, demag_of_change, jobs, count, table.sites.root);
     run_hessian(device, jobs, count, NULL);
 }
 
 static void advance(sp_device *device, const sp_advance_job *jobs, int count, sp_advance *results) {
-    site_table table;
-    if (find_table((cpu_device *)device, &table) && table.has_demag)
-        cpu_demag_field((cpu_device *)device, demag_of_stage, jobs, count, table.weight);
+    cpu_table table;
+    if (find_table((cpu_device *)device, &table) && table.sites.has_demag)
+        cpu_demag_field((cpu_device *)device, demag_of_stage, jobs, count, table.sites.weight);
     run_advance(device, jobs, count, results);
 }
 
@@ -152,7 +137,7 @@ static void convert(sp_device *device, const sp_convert_job *jobs, int count) {
 static void close_variant(cpu_device *device) {
     cpu_demag_close(device);
     device->base.release(&device->base, device->table[PRECISION],
-                         site_table_bytes(device->hamiltonian, device->base.stride, device->base.most_links));
+                         cpu_table_bytes(device->hamiltonian, device->base.stride, device->base.most_links));
 }
 
 const cpu_variant CPU_NAME(sp_cpu) = {

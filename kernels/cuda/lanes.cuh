@@ -37,6 +37,13 @@ SITE void store(real *to, lanes value) {
     *to = value;
 }
 
+// A site has all the links of its kind.
+struct link_set {};
+
+SITE lanes add_if_linked(lanes sum, link_set /*lacking*/, int /*link*/, lanes term) {
+    return sum + term;
+}
+
 SITE lanes lanes_is_positive(lanes x) {
     return x > 0 ? 1 : 0;
 }

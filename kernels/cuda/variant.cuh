@@ -21,7 +21,7 @@ namespace VARIANT {
 #include "site/sphere.h"
 
 SITE local_terms by_kind(local_rule rule, const site_table *table, const void *job, int64_t site) {
-    return rule(table, table->kind_of[site], job, site);
+    return rule(table, table->kind_of[site], link_set{}, job, site);
 }
 
 // out = the demag field of the moments scale * in.

@@ -13,7 +13,14 @@ SITE local_terms terms_of_field(vec field) {
     return terms;
 }
 
-SITE local_terms evaluate_rule(const site_table *table, int32_t kind_index, const void *job, int64_t site) {
+// The sum with the field of link l, on the sites that have it.
+SITE vec add_link(vec sum, link_set lacking, int l, vec field) {
+    return vec_of(add_if_linked(sum.x, lacking, l, field.x), add_if_linked(sum.y, lacking, l, field.y),
+                  add_if_linked(sum.z, lacking, l, field.z));
+}
+
+SITE local_terms evaluate_rule(const site_table *table, int32_t kind_index, link_set lacking, const void *job,
+                               int64_t site) {
     const site_kind *kind = &table->kinds[kind_index];
     const void *state = ((const sp_evaluate_job *)job)->m;
     const vec m = vec_load(state, table->stride, site);
@@ -22,14 +29,15 @@ SITE local_terms evaluate_rule(const site_table *table, int32_t kind_index, cons
     for (int l = 0; l < LINK_COUNT(table, kind); l++) {
         const site_link link = links[l];
         const vec other = vec_load_beside(state, table->stride, site, link.offset);
-        exchange = add(exchange, exchange_field(&link, m, other));
-        dmi = add(dmi, dmi_field(&link, other));
+        exchange = add_link(exchange, lacking, l, exchange_field(&link, m, other));
+        dmi = add_link(dmi, lacking, l, dmi_field(&link, other));
     }
     local_terms terms = terms_of_field(add(exchange, dmi));
     terms.exchange = (real)-0.5 * dot(m, exchange);
     terms.dmi = (real)-0.5 * dot(m, dmi);
     for (int l = 0; kind->has_biquadratic && l < kind->link_count; l++) {
-        const vec field = biquadratic_field(&links[l], m, vec_load_beside(state, table->stride, site, links[l].offset));
+        const vec other = vec_load_beside(state, table->stride, site, links[l].offset);
+        const vec field = add_link(vec_zero(), lacking, l, biquadratic_field(&links[l], m, other));
         terms.field = add(terms.field, field);
         terms.exchange -= (real)0.25 * dot(m, field);
     }
@@ -75,7 +83,8 @@ SITE vec unweighted(const site_table *table, const void *tangent_field, int64_t 
                  vec_load_beside(tangent_field, table->stride, site, offset));
 }
 
-SITE local_terms hessian_rule(const site_table *table, int32_t kind_index, const void *any_job, int64_t site) {
+SITE local_terms hessian_rule(const site_table *table, int32_t kind_index, link_set lacking, const void *any_job,
+                              int64_t site) {
     const site_kind *kind = &table->kinds[kind_index];
     const sp_hessian_job *job = (const sp_hessian_job *)any_job;
     const vec m = vec_load(job->m, table->stride, site), v = unweighted(table, job->v, site, 0);
@@ -86,13 +95,13 @@ SITE local_terms hessian_rule(const site_table *table, int32_t kind_index, const
     for (int l = 0; l < LINK_COUNT(table, kind); l++) {
         const site_link link = links[l];
         const vec other = unweighted(table, job->v, site, link.offset);
-        change = add(change, add(exchange_field(&link, v, other), dmi_field(&link, other)));
+        change = add_link(change, lacking, l, add(exchange_field(&link, v, other), dmi_field(&link, other)));
     }
     for (int l = 0; kind->has_biquadratic && l < kind->link_count; l++) {
         const int32_t offset = links[l].offset;
-        change =
-            add(change, biquadratic_field_change(&links[l], m, vec_load_beside(job->m, table->stride, site, offset), v,
-                                                 unweighted(table, job->v, site, offset)));
+        change = add_link(change, lacking, l,
+                          biquadratic_field_change(&links[l], m, vec_load_beside(job->m, table->stride, site, offset),
+                                                   v, unweighted(table, job->v, site, offset)));
     }
     return terms_of_field(change);
 }
@@ -109,7 +118,8 @@ SITE void hessian_site(const site_table *table, const sp_hessian_job *job, int64
     vec_store(job->out, table->stride, site, across(m, add_scaled(curvature, -load(table->root + site), change)));
 }
 
-SITE local_terms sweep_rule(const site_table *table, int32_t kind_index, const void *any_job, int64_t site) {
+SITE local_terms sweep_rule(const site_table *table, int32_t kind_index, link_set lacking, const void *any_job,
+                            int64_t site) {
     const site_kind *kind = &table->kinds[kind_index];
     const site_link *links = table->links + (int64_t)kind_index * table->links_each;
     const sp_sweep_job *job = (const sp_sweep_job *)any_job;
@@ -118,11 +128,13 @@ SITE local_terms sweep_rule(const site_table *table, int32_t kind_index, const v
     vec field = scale(splat((real)-job->lift * kind->opposing), own);
     if (job->current) {
         for (int l = 0; l < LINK_COUNT(table, kind); l++)
-            field = add(field, exchange_field(&links[l], own,
-                                              vec_load_beside(job->current, table->stride, site, links[l].offset)));
+            field = add_link(
+                field, lacking, l,
+                exchange_field(&links[l], own, vec_load_beside(job->current, table->stride, site, links[l].offset)));
     } else {
         for (int l = 0; l < LINK_COUNT(table, kind); l++)
-            field = add(field, exchange_field(&links[l], own, unweighted(table, job->source, site, links[l].offset)));
+            field = add_link(field, lacking, l,
+                             exchange_field(&links[l], own, unweighted(table, job->source, site, links[l].offset)));
     }
     return terms_of_field(add_scaled(scale(splat((real)job->of_current), own), splat((real)job->of_exchange), field));
 }

@@ -33,7 +33,6 @@ typedef struct {
     const real *inverse_root; // 1 / sqrt(w), or 0 likewise
     const real *field_map;    // NULL if there is none
     const int32_t *kind_of;
-    const uint8_t *run; // how many sites from this one on share its kind, at most 255
 } site_table;
 
 // The part of a site's field, and of its energy over its moment, that depends on its kind.
@@ -42,12 +41,14 @@ typedef struct {
     lanes exchange, dmi, anisotropy;
 } local_terms;
 
-typedef local_terms local_rule(const site_table *table, int32_t kind_index, const void *job, int64_t site);
+// For sites of one kind, but for the links that they lack.
+typedef local_terms local_rule(const site_table *table, int32_t kind_index, link_set lacking, const void *job,
+                               int64_t site);
 
 // The table lives in one block of memory, so that one copy takes it to a device.
 static inline size_t site_table_bytes(const sp_hamiltonian *h, int64_t stride, int links_each) {
     return (size_t)(h->kind_count + 1) * (sizeof(site_kind) + (size_t)links_each * sizeof(site_link)) +
-           (size_t)stride * ((h->field_map ? 6 : 3) * sizeof(real) + sizeof(int32_t) + sizeof(uint8_t));
+           (size_t)stride * ((h->field_map ? 6 : 3) * sizeof(real) + sizeof(int32_t));
 }
 
 static inline site_table site_table_in(const void *block, const sp_hamiltonian *h, int64_t stride, int links_each) {
@@ -63,7 +64,6 @@ static inline site_table site_table_in(const void *block, const sp_hamiltonian *
     table.inverse_root = table.root + stride;
     table.field_map = h->field_map ? table.inverse_root + stride : NULL;
     table.kind_of = (const int32_t *)(table.inverse_root + (h->field_map ? 4 : 1) * stride);
-    table.run = (const uint8_t *)(table.kind_of + stride);
     return table;
 }
 
@@ -98,13 +98,8 @@ static inline void site_table_fill(void *block, const sp_hamiltonian *h, int64_t
     for (int32_t k = 0; k < h->kind_count; k++)
         site_kind_fill((site_kind *)table.kinds + k, (site_link *)table.links + (size_t)k * table.links_each, h,
                        &h->kinds[k]);
-    int32_t *kind_of = (int32_t *)table.kind_of;
-    uint8_t *run = (uint8_t *)table.run;
-    for (int64_t i = stride - 1; i >= 0; i--) {
-        kind_of[i] = i < h->sites ? h->kind_of[i] : h->kind_count;
-        const int following = i + 1 < stride && kind_of[i + 1] == kind_of[i] ? run[i + 1] : 0;
-        run[i] = (uint8_t)(following < UINT8_MAX ? following + 1 : UINT8_MAX);
-    }
+    for (int64_t i = 0; i < stride; i++)
+        ((int32_t *)table.kind_of)[i] = i < h->sites ? h->kind_of[i] : h->kind_count;
     for (int64_t i = 0; i < h->sites; i++) {
         const sp_kind *kind = &h->kinds[h->kind_of[i]];
         const double w = kind->moment / h->mean_moment;

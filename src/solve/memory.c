@@ -32,7 +32,7 @@ static double demag_bytes(const sp_long_range *range, int images, double real) {
 static double peak_bytes(const sp_hamiltonian *h, int images, bool double_only, sp_memory_plan plan) {
     const double real = double_only ? 8 : 4, sites = (double)h->sites;
     const double room = images + fmax(2, images / 8.0); // a path usually gains a few images
-    const double tables = 3 * (8 + 4 * !double_only) + 10;
+    const double tables = 3 * (8 + 4 * !double_only) + 14;
     return sites * (3 * real * room * sp_walker_field_count(plan.band_depth) + 24 * search_fields(plan.search_depth) +
                     tables) +
            demag_bytes(&h->long_range, images, real);
