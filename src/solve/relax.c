@@ -8,15 +8,23 @@
 // relaxation goes on past its tolerance, as long as that comes cheaply.
 enum { EXTRA_ITERATIONS = 60 };
 
-static int relax_in(sp_solver *solver, sp_precision precision, sp_point *points, int count, double stride,
-                    double tolerance, double hope) {
-    sp_block block = sp_block_allocate(solver, precision, count * sp_walker_field_count(solver->memory.search_depth));
+// Most relaxations are over in so many iterations, and gain nothing from a longer history, which doubles their cost.
+enum { QUICK_ITERATIONS = 60, QUICK_DEPTH = 2 };
+
+typedef struct {
+    sp_precision precision;
+    double stride;
+    double tolerance, hope; // torques: the one that must be reached, and the one at which to stop
+} goal;
+
+static int walk(sp_solver *solver, sp_point *points, int count, goal to, int depth, int max_iterations) {
+    sp_block block = sp_block_allocate(solver, to.precision, count * sp_walker_field_count(depth));
     sp_walker walkers[count], *moving[count];
     bool followed[count]; // a valley
     for (int k = 0; k < count; k++) {
         followed[k] = false;
-        walkers[k] = sp_walker_in(&block, k, solver->memory.search_depth);
-        walkers[k].stride = walkers[k].max_stride = stride;
+        walkers[k] = sp_walker_in(&block, k, depth);
+        walkers[k].stride = walkers[k].max_stride = to.stride;
         moving[k] = &walkers[k];
         sp_walker_place(solver, &walkers[k], points[k].m, SP_DOUBLE);
     }
@@ -29,26 +37,26 @@ static int relax_in(sp_solver *solver, sp_precision precision, sp_point *points,
         for (int k = 0; k < left; k++) {
             const double torque = sqrt(moving[k]->evaluation.max_torque_squared);
             if (iteration == 0)
-                moving[k]->spring = torque / stride;
+                moving[k]->spring = torque / to.stride;
             worst = fmax(worst, torque);
-            if (torque > hope)
+            if (torque > to.hope)
                 moving[kept++] = moving[k];
         }
         left = kept;
-        if (!sp_solver_report(solver, worst) || left == 0 || iteration >= SP_SEARCH_ITERATIONS ||
-            (worst <= tolerance && ++extra > EXTRA_ITERATIONS))
+        if (!sp_solver_report(solver, worst) || left == 0 || iteration >= max_iterations ||
+            (worst <= to.tolerance && ++extra > EXTRA_ITERATIONS))
             break;
         sp_walkers_aim(solver, moving, left);
         sp_walkers_flow(solver, moving, left);
-        for (int k = 0; k < left && precision == SP_DOUBLE && worst > tolerance; k++)
+        for (int k = 0; k < left && to.precision == SP_DOUBLE && worst > to.tolerance; k++)
             if (!followed[moving[k] - walkers] && sp_is_in_valley(solver, moving[k])) {
                 followed[moving[k] - walkers] = true;
-                iteration += sp_valley_follow(solver, moving[k], hope);
+                iteration += sp_valley_follow(solver, moving[k], to.hope);
             }
     }
     for (int k = 0; k < count; k++) {
         if (walkers[k].trial.fraction > 0) // a state that never moved keeps its digits
-            sp_state_copy(solver, points[k].m, SP_DOUBLE, sp_walker_state(&walkers[k]), precision);
+            sp_state_copy(solver, points[k].m, SP_DOUBLE, sp_walker_state(&walkers[k]), to.precision);
         points[k].energy = walkers[k].energy;
         points[k].torque = sqrt(walkers[k].evaluation.max_torque_squared);
     }
@@ -56,15 +64,22 @@ static int relax_in(sp_solver *solver, sp_precision precision, sp_point *points,
     return iteration;
 }
 
+static int relax_to(sp_solver *solver, sp_point *points, int count, goal to) {
+    const int iterations = walk(solver, points, count, to, QUICK_DEPTH, QUICK_ITERATIONS);
+    if (iterations < QUICK_ITERATIONS || !sp_solver_running(solver))
+        return iterations;
+    return iterations + walk(solver, points, count, to, solver->memory.search_depth, SP_SEARCH_ITERATIONS);
+}
+
 int sp_relax_roughly(sp_solver *solver, sp_point *points, int count, double stride) {
     const double rough = fmax(sp_torque_tolerance(solver), 30 * sp_torque_noise(solver, SP_SINGLE));
-    return relax_in(solver, solver->precision, points, count, stride, rough, rough);
+    return relax_to(solver, points, count, (goal){solver->precision, stride, rough, rough});
 }
 
 int sp_relax_finely(sp_solver *solver, sp_point *points, int count, double stride, double enough) {
     const double tolerance = sp_torque_tolerance(solver);
     const double hope = fmax(fmax(enough, 1e-3 * tolerance), 10 * sp_torque_noise(solver, SP_DOUBLE));
-    return relax_in(solver, SP_DOUBLE, points, count, stride, tolerance, hope);
+    return relax_to(solver, points, count, (goal){SP_DOUBLE, stride, tolerance, hope});
 }
 
 int sp_relax(sp_solver *solver, sp_point *points, int count, double stride) {
