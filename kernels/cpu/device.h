@@ -31,6 +31,12 @@ typedef struct {
 // NULL if the device has failed.
 double *sp_cpu_partials(cpu_device *device, size_t count);
 
+// Does the tasks from `first` up to `end`.
+typedef void cpu_work(const void *context, int64_t first, int64_t end);
+
+// Shares the tasks out among the threads, if they visit enough sites in all.
+void sp_cpu_share(const cpu_device *device, int64_t site_visits, cpu_work *work, const void *context, int64_t tasks);
+
 // Waking the threads costs more than a little work does.
 static inline int cpu_threads_for(const cpu_device *device, int64_t site_visits) {
     return site_visits < 8192 ? 1 : device->threads;

@@ -25,27 +25,36 @@ typedef void tile_loop(cpu_table table, const void *jobs, int job, int64_t begin
 // in turn, since they often share fields.
 typedef enum { BY_JOB, BY_TILE } loop_order;
 
+typedef struct {
+    tile_loop *loop;
+    loop_order order;
+    cpu_table table;
+    const void *jobs;
+    int64_t count, tiles;
+    double *partials;
+    int values; // in a partial result
+} tiling;
+
+static void do_tiles(const void *context, int64_t first, int64_t end) {
+    const tiling *t = context;
+    for (int64_t task = first; task < end; task++) {
+        const int64_t job = t->order == BY_JOB ? task / t->tiles : task % t->count;
+        const int64_t tile = t->order == BY_JOB ? task % t->tiles : task / t->count;
+        t->loop(t->table, t->jobs, (int)job, tile * TILE, smaller((tile + 1) * TILE, t->table.sites.stride),
+                t->partials + (job * t->tiles + tile) * t->values);
+    }
+}
+
 static void for_tiles(sp_device *base, tile_loop *loop, loop_order order, const void *jobs, int count, int sums,
                       int maxima, double *results) {
     cpu_device *device = (cpu_device *)base;
     const int64_t tiles = (base->stride + TILE - 1) / TILE;
     const int values = sums + maxima;
     double *partials = sp_cpu_partials(device, (size_t)(count * tiles * values + 1));
-    cpu_table table;
-    if (!find_table(device, &table))
+    tiling all = {loop, order, .jobs = jobs, count, tiles, partials, values};
+    if (!find_table(device, &all.table))
         return;
-#pragma omp parallel num_threads(cpu_threads_for(device, count * base->stride))
-    {
-        const unsigned mode = cpu_flush_denormals();
-#pragma omp for schedule(static) nowait
-        for (int64_t task = 0; task < count * tiles; task++) {
-            const int64_t job = order == BY_JOB ? task / tiles : task % count;
-            const int64_t tile = order == BY_JOB ? task % tiles : task / count;
-            loop(table, jobs, (int)job, tile * TILE, smaller((tile + 1) * TILE, base->stride),
-                 partials + (job * tiles + tile) * values);
-        }
-        cpu_restore_denormals(mode);
-    }
+    sp_cpu_share(device, count * base->stride, do_tiles, &all, count * tiles);
     for (int64_t job = 0; results && job < count; job++)
         for (int k = 0; k < values; k++) {
             double total = 0;

@@ -2,7 +2,7 @@
 #include "cpu/variant.h"
 
 // A patch of a product is as much of it as the registers hold.
-enum { CHUNK = 1024, ROWS = 4, COLUMNS = 3 };
+enum { CHUNK = 1024, ROWS = 4, COLUMNS = 3, PIECE = ROWS * LANES };
 
 typedef struct {
     const real *a, *b;
@@ -49,6 +49,28 @@ static void gram_of_chunk(const gram_chunk *c, int b_fields) {
         gram_columns(c, column, 1);
 }
 
+typedef struct {
+    const sp_gram_job *jobs;
+    int count, a_fields, b_fields;
+    int64_t length;
+    double *partials;
+} gram_batch;
+
+static void gram_chunks(const void *context, int64_t first, int64_t end) {
+    const gram_batch *g = context;
+    for (int64_t task = first; task < end; task++) {
+        const int64_t begin = task / g->count * CHUNK;
+        const sp_gram_job *job = &g->jobs[task % g->count];
+        const gram_chunk chunk = {(const real *)job->a + begin,
+                                  (const real *)job->b + begin,
+                                  g->a_fields,
+                                  g->length,
+                                  smaller(CHUNK, g->length - begin),
+                                  g->partials + task * g->a_fields * g->b_fields};
+        gram_of_chunk(&chunk, g->b_fields);
+    }
+}
+
 void cpu_gram(sp_device *base, const sp_gram_job *jobs, int count, int a_fields, int b_fields, double *results) {
     cpu_device *device = (cpu_device *)base;
     const int64_t length = 3 * base->stride, chunks = (length + CHUNK - 1) / CHUNK;
@@ -56,19 +78,8 @@ void cpu_gram(sp_device *base, const sp_gram_job *jobs, int count, int a_fields,
     double *partials = sp_cpu_partials(device, (size_t)(count * chunks * entries + 1));
     if (!partials)
         return;
-#pragma omp parallel num_threads(cpu_threads_for(device, count * base->stride * entries / 4))
-    {
-        const unsigned mode = cpu_flush_denormals();
-#pragma omp for schedule(static) nowait
-        for (int64_t task = 0; task < count * chunks; task++) {
-            const int64_t begin = task / count * CHUNK;
-            const sp_gram_job *job = &jobs[task % count];
-            const gram_chunk chunk = {(const real *)job->a + begin,   (const real *)job->b + begin, a_fields, length,
-                                      smaller(CHUNK, length - begin), partials + task * entries};
-            gram_of_chunk(&chunk, b_fields);
-        }
-        cpu_restore_denormals(mode);
-    }
+    const gram_batch batch = {jobs, count, a_fields, b_fields, length, partials};
+    sp_cpu_share(device, count * base->stride * entries / 4, gram_chunks, &batch, count * chunks);
     for (int64_t entry = 0; entry < count * entries; entry++)
         results[entry] = 0;
     for (int64_t chunk = 0; chunk < chunks; chunk++)
@@ -92,6 +103,19 @@ static void combine_registers(real *out, int out_fields, const real *in, int in_
     }
 }
 
+typedef struct {
+    real *out;
+    const real *in, *weights;
+    int out_fields, in_fields;
+    int64_t length;
+} combination;
+
+static void combine_pieces(const void *context, int64_t first, int64_t end) {
+    const combination *c = context;
+    for (int64_t begin = first * PIECE; begin < end * PIECE; begin += PIECE)
+        combine_registers(c->out + begin, c->out_fields, c->in + begin, c->in_fields, c->length, c->weights);
+}
+
 void cpu_combine(sp_device *base, void *out, int out_fields, const void *in, int in_fields, const double *weights) {
     cpu_device *device = (cpu_device *)base;
     const int64_t length = 3 * base->stride, entries = (int64_t)in_fields * out_fields;
@@ -100,13 +124,6 @@ void cpu_combine(sp_device *base, void *out, int out_fields, const void *in, int
         return;
     for (int64_t entry = 0; entry < entries; entry++)
         own_weights[entry] = (real)weights[entry];
-#pragma omp parallel num_threads(cpu_threads_for(device, base->stride *in_fields))
-    {
-        const unsigned mode = cpu_flush_denormals();
-#pragma omp for schedule(static) nowait
-        for (int64_t begin = 0; begin < length; begin += (int64_t)ROWS * LANES)
-            combine_registers((real *)out + begin, out_fields, (const real *)in + begin, in_fields, length,
-                              own_weights);
-        cpu_restore_denormals(mode);
-    }
+    const combination all = {out, in, own_weights, out_fields, in_fields, length};
+    sp_cpu_share(device, base->stride * in_fields, combine_pieces, &all, length / PIECE);
 }
