@@ -5,6 +5,7 @@
 #include "solve/precondition.h"
 #include "solve/symmetric.h"
 
+#include <gsl/gsl_cblas.h>
 #include <math.h>
 #include <string.h>
 
@@ -21,8 +22,9 @@ typedef struct {
     sp_modes *modes;
     sp_block fields;
     const void *m;
-    int basis, products, spare; // banks
-    int changes;                // the number of P's
+    int basis, products, spare;                          // banks
+    int known;                                           // the number of X's and P's, once there are any
+    double inner[2][2 * SP_MAX_MODES][2 * SP_MAX_MODES]; // their products, plain and through H: the lower half
     int active[SP_MAX_MODES], active_count;
     double converged_at[SP_MAX_MODES]; // the eigenvalue; NAN for a mode that is active
 } lobpcg;
@@ -77,45 +79,55 @@ static void multiply(const lobpcg *s, int first, int count) {
     sp_hessian(s->solver, s->fields.precision, jobs, count);
 }
 
-// The basis's inner products S, and those through H. Among the first `known` fields, which are X, they need no sums.
-static bool project(const lobpcg *s, int known, int size, double *S, double *H) {
+// The basis's inner products, plain and through H. Only those with its new fields need sums over the sites.
+static bool project(const lobpcg *s, int size, double products[2][size][size]) {
     sp_device *device = s->solver->device;
-    const int rows = size - known;
+    const int known = s->known, rows = size - known;
     const sp_gram_job jobs[] = {{field(s, s->basis, 0), field(s, s->basis, known)},
                                 {field(s, s->basis, 0), field(s, s->products, known)}};
     double grams[2][rows][size];
     sp_operations_in(s->solver, s->fields.precision)->gram(device, jobs, 2, size, rows, grams[0][0]);
     if (!device->wait(device))
         return false;
-    for (int j = 0; j < size; j++)
-        for (int i = 0; i <= j; i++) {
-            S[j * size + i] = S[i * size + j] = j < known ? i == j : grams[0][j - known][i];
-            H[j * size + i] = H[i * size + j] = j < known ? (i == j) * s->modes->values[j] : grams[1][j - known][i];
-        }
+    for (int h = 0; h < 2; h++)
+        for (int j = 0; j < size; j++)
+            for (int i = 0; i <= j; i++)
+                products[h][j][i] = products[h][i][j] = j < known ? s->inner[h][j][i] : grams[h][j - known][i];
     return true;
+}
+
+// The inner products of the first `known` combinations.
+static void carry_over(lobpcg *s, int size, double products[2][size][size], const double *weights) {
+    for (int h = 0; h < 2; h++)
+        for (int j = 0; j < s->known; j++) {
+            double row[size];
+            for (int i = 0; i < size; i++)
+                row[i] = cblas_ddot(size, products[h][i], 1, weights + j * size, 1);
+            for (int i = 0; i <= j; i++)
+                s->inner[h][j][i] = cblas_ddot(size, row, 1, weights + i * size, 1);
+        }
 }
 
 // Rayleigh-Ritz: replaces X and P, and their products with H, by the best combinations of the basis.
 static bool improve(lobpcg *s) {
     const sp_operations *operations = sp_operations_in(s->solver, s->fields.precision);
-    const int count = s->modes->count, size = count + s->changes + s->active_count;
+    const int count = s->modes->count, size = s->known > 0 ? s->known + s->active_count : count;
     if (count < 1)
         return false;
-    double S[size * size], H[size * size], values[size], weights[(size + count) * size];
+    double inner[2][size][size], values[size], weights[(size + count) * size];
     const double dependent = s->fields.precision == SP_SINGLE ? DEPENDENT_IN_SINGLE : SP_DEPENDENT;
-    if (!project(s, size > count ? count : 0, size, S, H) ||
-        sp_symmetric_pencil(size, H, S, dependent, values, weights) < count)
+    if (!project(s, size, inner) ||
+        sp_symmetric_pencil(size, inner[1][0], inner[0][0], dependent, values, weights) < count)
         return false;
     memcpy(s->modes->values, values, count * sizeof *values);
-    s->changes = s->active_count;
-    for (int k = 0; k < s->changes; k++)
+    for (int k = 0; k < s->active_count; k++)
         for (int i = 0; i < size; i++)
             weights[(count + k) * size + i] = i < count ? 0 : weights[s->active[k] * size + i];
+    s->known = count + s->active_count;
+    carry_over(s, size, inner, weights);
     const int basis = s->basis, products = s->products;
-    operations->combine(s->solver->device, field(s, s->spare, 0), count + s->changes, field(s, basis, 0), size,
-                        weights);
-    operations->combine(s->solver->device, field(s, basis, 0), count + s->changes, field(s, products, 0), size,
-                        weights);
+    operations->combine(s->solver->device, field(s, s->spare, 0), s->known, field(s, basis, 0), size, weights);
+    operations->combine(s->solver->device, field(s, basis, 0), s->known, field(s, products, 0), size, weights);
     s->basis = s->spare;
     s->products = basis;
     s->spare = products;
@@ -139,7 +151,7 @@ static bool find_corrections(lobpcg *s, double relative, double absolute, bool a
     for (int k = 0; k < count; k++) {
         if (!all && fabs(values[k] - s->converged_at[k]) < relative * fabs(values[k]) + absolute)
             continue;
-        void *residual = field(s, s->spare, measured), *correction = field(s, s->basis, count + s->changes + measured);
+        void *residual = field(s, s->spare, measured), *correction = field(s, s->basis, s->known + measured);
         residuals[measured] =
             (sp_sum_job){residual, NULL, {field(s, s->products, k), field(s, s->basis, k)}, {1, -values[k]}};
         // The preconditioner stands for (H - eigenvalue)^-1. Any softer, it would starve the modes with short waves.
@@ -186,7 +198,7 @@ static bool iterate(lobpcg *s, double relative, double absolute, int max_iterati
             return sp_solver_running(solver);
         if (iteration == max_iterations || !sp_solver_report(solver, solver->progress.force_T))
             break;
-        multiply(s, count + s->changes, s->active_count);
+        multiply(s, s->known, s->active_count);
     }
     return false;
 }
