@@ -7,20 +7,54 @@
 
 enum { OUTSIDE = INT32_MIN };
 
-void sp_cell_of(const int cells[3], int64_t site, int cell[3]) {
+static const double CORE = 0.3, TAIL = 1e-2, FAINT = 1e-4; // radians
+
+static void cell_of(const int cells[3], int64_t site, int cell[3]) {
     for (int axis = 0; axis < 3; site /= cells[axis++])
         cell[axis] = (int)(site % cells[axis]);
 }
 
-static int64_t volume_of(const int cells[3]) {
-    return (int64_t)cells[0] * cells[1] * cells[2];
+// Round the sites that move further than this.
+static sp_box bounding_box(const sp_hamiltonian *h, const double *motion, double least) {
+    int low[3] = {h->cells[0], h->cells[1], h->cells[2]}, high[3] = {-1, -1, -1};
+    for (int64_t site = 0; site < h->sites; site++) {
+        if (motion[site] <= least)
+            continue;
+        int cell[3];
+        cell_of(h->cells, site, cell);
+        for (int axis = 0; axis < 3; axis++) {
+            low[axis] = cell[axis] < low[axis] ? cell[axis] : low[axis];
+            high[axis] = cell[axis] > high[axis] ? cell[axis] : high[axis];
+        }
+    }
+    return high[0] < 0
+               ? (sp_box){0}
+               : (sp_box){{low[0], low[1], low[2]}, {high[0] + 1 - low[0], high[1] + 1 - low[1], high[2] + 1 - low[2]}};
+}
+
+// A texture's tail falls exponentially, so the way from CORE to TAIL tells how much further it is to FAINT.
+sp_box sp_box_for_motion(const sp_hamiltonian *h, const double *motion) {
+    const sp_box core = bounding_box(h, motion, CORE);
+    if (sp_volume_of(core.cells) == 0)
+        return core;
+    sp_box box = bounding_box(h, motion, TAIL);
+    double fall = 1; // cells
+    for (int axis = 0; axis < 3; axis++)
+        fall = fmax(fall, (box.cells[axis] - core.cells[axis]) / 2.0);
+    const int margin = 1 + (int)ceil(fall * log(TAIL / FAINT) / log(CORE / TAIL)); // with the rim
+    for (int axis = 0; axis < 3; axis++) {
+        const int end = (int)fmin(box.first[axis] + box.cells[axis] + margin, h->cells[axis]);
+        box.first[axis] = (int)fmax(box.first[axis] - margin, 0);
+        box.cells[axis] = end - box.first[axis];
+    }
+    return box;
 }
 
 // The same atom in a grid of other cells, whose origin is `sign` times the box's corner away. OUTSIDE if it has none.
 static int64_t carry(const int from[3], const int to[3], const sp_box *box, int sign, int64_t site) {
     int cell[3];
-    sp_cell_of(from, site, cell);
-    site /= volume_of(from);
+    cell_of(from, site, cell);
+    site /= sp_volume_of(from);
     for (int axis = 2; axis >= 0; axis--) {
         const int place = cell[axis] + sign * box->first[axis];
         if (place < 0 || place >= to[axis])
@@ -80,7 +114,7 @@ static bool make_kinds(sp_window *w, const sp_key_table *keys, sp_error *error) 
 
 bool sp_window_open(const sp_problem *whole, sp_box box, sp_window *window, sp_error *error) {
     const sp_hamiltonian *all = &whole->hamiltonian;
-    const int64_t sites = all->sites / volume_of(all->cells) * volume_of(box.cells);
+    const int64_t sites = all->sites / sp_volume_of(all->cells) * sp_volume_of(box.cells);
     *window = (sp_window){all, box, .on_rim = sp_allocate(sites, sizeof *window->on_rim, error)};
     sp_problem *part = &window->problem;
     *part = (sp_problem){.hamiltonian = {.cells = {box.cells[0], box.cells[1], box.cells[2]},

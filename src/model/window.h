@@ -15,8 +15,13 @@ typedef struct {
     bool *on_rim;       // for each site
 } sp_window;
 
-// The cell of a site.
-void sp_cell_of(const int cells[3], int64_t site, int cell[3]);
+static inline int64_t sp_volume_of(const int cells[3]) {
+    return (int64_t)cells[0] * cells[1] * cells[2];
+}
+
+// A box outside which no spin should move by more than about 1e-4 rad, given a rough figure for each. It is empty if
+// none moves far.
+sp_box sp_box_for_motion(const sp_hamiltonian *h, const double *motion);
 
 // The window must be closed even after a failure.
 bool sp_window_open(const sp_problem *whole, sp_box box, sp_window *window, sp_error *error);

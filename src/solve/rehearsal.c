@@ -7,43 +7,33 @@
 #include <stdlib.h>
 #include <string.h>
 
-// A spin takes part if it turns by more than this many radians. Next to the rim, none may turn by a third as much.
-static const double ACTIVE = 1e-2;
-// The window is wider than the box of those spins by this factor, and may hold this share of the sample.
-static const double WIDENING = 1.8, LARGEST_SHARE = 0.25;
-enum { LEAST_MARGIN = 4, MAX_ITERATIONS = 1000 };
+// No spin next to the rim may turn by more than this many radians.
+static const double QUIET = 3e-3;
+static const double LARGEST_SHARE = 0.25; // of the sample
+enum { MAX_ITERATIONS = 1000 };
 
-// Way-points are not relaxed, so they are compared with `initial` as it was given.
-static bool takes_part(const sp_problem *problem, const double *initial, const double *final, int64_t site) {
+// How far each spin moves, as a chord. Way-points are not relaxed, so they are compared with `initial` as it was given.
+static void find_motion(const sp_problem *problem, const double *initial, const double *final, double *motion) {
     const int64_t sites = problem->hamiltonian.sites;
-    double chord = sp_chord_squared(initial, final, sites, site);
-    for (int k = 0; k < problem->via_count; k++)
-        chord = fmax(chord, sp_chord_squared(problem->initial.m, problem->via[k].m, sites, site));
-    return chord > ACTIVE * ACTIVE;
+    for (int64_t site = 0; site < sites; site++) {
+        double squared = sp_chord_squared(initial, final, sites, site);
+        for (int k = 0; k < problem->via_count; k++)
+            squared = fmax(squared, sp_chord_squared(problem->initial.m, problem->via[k].m, sites, site));
+        motion[site] = sqrt(squared);
+    }
 }
 
-// False if it would be empty, or too large to save much.
-static bool choose_box(const sp_problem *problem, const double *initial, const double *final, sp_box *box) {
-    const int *cells = problem->hamiltonian.cells;
-    int low[3] = {cells[0], cells[1], cells[2]}, high[3] = {-1, -1, -1};
-    for (int64_t site = 0; site < problem->hamiltonian.sites; site++) {
-        if (!takes_part(problem, initial, final, site))
-            continue;
-        int cell[3];
-        sp_cell_of(cells, site, cell);
-        for (int axis = 0; axis < 3; axis++) {
-            low[axis] = cell[axis] < low[axis] ? cell[axis] : low[axis];
-            high[axis] = cell[axis] > high[axis] ? cell[axis] : high[axis];
-        }
-    }
-    double share = 1;
-    for (int axis = 0; axis < 3; axis++) {
-        const double margin = fmax(LEAST_MARGIN, ceil((WIDENING - 1) * (high[axis] + 1 - low[axis]) / 2));
-        box->first[axis] = (int)fmax(low[axis] - margin, 0);
-        box->cells[axis] = (int)fmin(high[axis] + 1 + margin, cells[axis]) - box->first[axis];
-        share *= (double)box->cells[axis] / cells[axis];
-    }
-    return high[0] >= 0 && share <= LARGEST_SHARE;
+// False if nothing moves, or a window would save little.
+static bool choose_box(sp_solver *solver, const double *initial, const double *final, sp_box *box) {
+    const sp_hamiltonian *h = &solver->problem->hamiltonian;
+    double *motion = sp_solver_allocate(solver, (size_t)h->sites, sizeof *motion);
+    if (!motion)
+        return false;
+    find_motion(solver->problem, initial, final, motion);
+    *box = sp_box_for_motion(h, motion);
+    free(motion);
+    const double share = (double)sp_volume_of(box->cells) / (double)sp_volume_of(h->cells);
+    return share > 0 && share <= LARGEST_SHARE;
 }
 
 static bool cut_states(sp_window *window, const sp_problem *whole, const double *initial, const double *final,
@@ -70,7 +60,7 @@ static void keep_path(sp_solver *part, const sp_search *search, sp_rehearsal *r)
         r->images[kept] = (sp_rehearsed_image){chain->images[kept].role, m};
         sp_chain_get(part, chain, kept, state.memory);
         part->device->download(part->device, m, state.memory);
-        if (!sp_solver_running(part) || sp_window_rim_difference(&r->window, r->images[0].m, m) > ACTIVE / 3)
+        if (!sp_solver_running(part) || sp_window_rim_difference(&r->window, r->images[0].m, m) > QUIET)
             break;
     }
     r->count = kept == chain->count ? kept : 0;
@@ -131,7 +121,7 @@ void sp_rehearse(sp_solver *solver, sp_point ends[2], sp_rehearsal *r) {
     double *initial = download(solver, ends[0].m), *final = download(solver, ends[1].m);
     sp_error error = {0};
     sp_box box;
-    if (sp_solver_running(solver) && choose_box(solver->problem, initial, final, &box) &&
+    if (sp_solver_running(solver) && choose_box(solver, initial, final, &box) &&
         !(sp_window_open(solver->problem, box, &r->window, &error) &&
           cut_states(&r->window, solver->problem, initial, final, &error) && search_in_window(solver, r, &error)))
         sp_solver_fail(solver, error.message);
