@@ -23,9 +23,11 @@ static twist widest_twist(const sp_problem *problem, const double *m) {
     int64_t where = 0;
     for (int64_t site = 0; site < h->sites; site++) {
         const sp_kind *kind = &h->kinds[h->kind_of[site]];
-        for (int k = 0; k < kind->link_count && !kind->pinned; k++) {
+        for (int k = 0; k < kind->link_count; k++) {
             const sp_link *link = &h->links[kind->first_link + k];
             const int64_t other = site + link->offset;
+            if (other < site || (kind->pinned && !sp_site_can_move(h, other))) // each link is listed twice
+                continue;
             const int sign = sp_problem_sublattice(problem, site) * sp_problem_sublattice(problem, other);
             const double cosine =
                 sign * sp_vector_dot(sp_vector_load(m, h->sites, site), sp_vector_load(m, h->sites, other));
