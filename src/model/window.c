@@ -8,6 +8,7 @@
 enum { OUTSIDE = INT32_MIN };
 
 static const double CORE = 0.3, TAIL = 1e-2, FAINT = 1e-4; // radians
+static const double QUIET = 3e-3;                          // of a field's peak
 
 static void cell_of(const int cells[3], int64_t site, int cell[3]) {
     for (int axis = 0; axis < 3; site /= cells[axis++])
@@ -154,13 +155,31 @@ void sp_window_paste(const sp_window *window, const double *part, double *whole)
             sp_vector_store(whole, window->whole->sites, whole_site(window, site), sp_vector_load(part, sites, site));
 }
 
-double sp_window_rim_difference(const sp_window *window, const double *a, const double *b) {
+double sp_window_miss(const sp_window *window, const double *part, const double *whole) {
+    const int64_t sites = window->problem.hamiltonian.sites;
+    double squared = 0;
+    for (int64_t site = 0; site < sites; site++) {
+        const sp_vector miss = sp_vector_mix(1, sp_vector_load(part, sites, site), -1,
+                                             sp_vector_load(whole, window->whole->sites, whole_site(window, site)));
+        squared = fmax(squared, sp_vector_dot(miss, miss));
+    }
+    return sqrt(squared);
+}
+
+static double squared_at(const double *field, const double *background, int64_t sites, int64_t site) {
+    const sp_vector own = sp_vector_load(field, sites, site);
+    return background ? sp_chord_squared(field, background, sites, site) : sp_vector_dot(own, own);
+}
+
+bool sp_window_holds(const sp_window *window, const double *field, const double *background) {
     const sp_hamiltonian *h = &window->problem.hamiltonian;
-    double largest = 0;
+    double peak = 0, beside_rim = 0;
     for (int64_t site = 0; site < h->sites; site++) {
         const sp_kind *kind = &h->kinds[h->kind_of[site]];
+        peak = fmax(peak, squared_at(field, background, h->sites, site));
         for (int l = 0; window->on_rim[site] && l < kind->link_count; l++)
-            largest = fmax(largest, sp_chord_squared(a, b, h->sites, site + h->links[kind->first_link + l].offset));
+            beside_rim =
+                fmax(beside_rim, squared_at(field, background, h->sites, site + h->links[kind->first_link + l].offset));
     }
-    return sqrt(largest);
+    return beside_rim <= QUIET * QUIET * peak;
 }

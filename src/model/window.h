@@ -32,5 +32,8 @@ double *sp_window_cut(const sp_window *window, const double *whole, sp_error *er
 // Writes a field of the window into a whole one, but for the rim.
 void sp_window_paste(const sp_window *window, const double *part, double *whole);
 
-// The largest difference between two fields of the window on a site that is linked to the rim.
-double sp_window_rim_difference(const sp_window *window, const double *a, const double *b);
+// The largest difference, on any site, between a field of the window and a whole one.
+double sp_window_miss(const sp_window *window, const double *part, const double *whole);
+
+// Whether a field of the window, less a background that may be NULL, has died away before it reaches the rim.
+bool sp_window_holds(const sp_window *window, const double *field, const double *background);

@@ -115,6 +115,7 @@ void sp_search_begin(sp_solver *solver, sp_search *search, sp_warnings *warnings
     const bool rehearsed = sp_rehearsal_fits(solver, &rehearsal, ends);
     *search = (sp_search){.band = rehearsed ? sp_rehearsal_band(solver, &rehearsal, ends) : sp_band_open(solver, ends)};
     solver->stage = SP_COST_ENDS;
+    solver->rehearsal = rehearsed ? &rehearsal : NULL;
     if (sp_solver_running(solver) && !ends_coincide(solver, search, ends))
         for (int end = 0; end < 2 && !search->finished; end++)
             check_end(solver, search, &ends[end], end, warnings);
@@ -123,5 +124,6 @@ void sp_search_begin(sp_solver *solver, sp_search *search, sp_warnings *warnings
     sp_block_release(solver, &states);
     if (sp_solver_running(solver) && !search->finished && rehearsed)
         sp_rehearsal_confirm(solver, &rehearsal, search);
+    solver->rehearsal = NULL;
     sp_rehearsal_close(&rehearsal);
 }

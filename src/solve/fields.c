@@ -60,6 +60,12 @@ void sp_field_upload(sp_solver *solver, void *to, sp_precision precision, const 
     sp_block_release(solver, &staging);
 }
 
+double *sp_field_download(sp_solver *solver, const void *field) {
+    double *host = sp_solver_allocate(solver, 3 * (size_t)solver->problem->hamiltonian.sites, sizeof *host);
+    solver->device->download(solver->device, host, field);
+    return host;
+}
+
 void sp_field_randomise(sp_solver *solver, void *field, int seed) {
     const size_t size = 3 * (size_t)solver->problem->hamiltonian.sites;
     double *noise = sp_solver_allocate(solver, size, sizeof *noise);

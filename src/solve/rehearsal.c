@@ -7,8 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-// No spin next to the rim may turn by more than this many radians.
-static const double QUIET = 3e-3;
 static const double LARGEST_SHARE = 0.25; // of the sample
 enum { MAX_ITERATIONS = 1000 };
 
@@ -60,7 +58,7 @@ static void keep_path(sp_solver *part, const sp_search *search, sp_rehearsal *r)
         r->images[kept] = (sp_rehearsed_image){chain->images[kept].role, m};
         sp_chain_get(part, chain, kept, state.memory);
         part->device->download(part->device, m, state.memory);
-        if (!sp_solver_running(part) || sp_window_rim_difference(&r->window, r->images[0].m, m) > QUIET)
+        if (!sp_solver_running(part) || !sp_window_holds(&r->window, m, r->images[0].m))
             break;
     }
     r->count = kept == chain->count ? kept : 0;
@@ -73,7 +71,7 @@ static bool search_in_window(sp_solver *solver, sp_rehearsal *r, sp_error *error
     sp_solver_options options = solver->options;
     options.backend = SP_BACKEND_CPU;
     options.whole_sample = true;
-    options.mode_memory = NULL;
+    options.mode_memory = &r->modes;
     r->window.problem.path.max_iterations = MAX_ITERATIONS;
     sp_solver *part = sp_solver_open(&r->window.problem, &options, error);
     if (!part)
@@ -101,13 +99,6 @@ static bool may_rehearse(const sp_solver *solver) {
            problem->final.relax && problem->path.optimizer == SP_OPTIMIZER_AUTO && !problem->path.continued;
 }
 
-// A new host field. NULL after a failure.
-static double *download(sp_solver *solver, const void *field) {
-    double *host = sp_solver_allocate(solver, 3 * (size_t)solver->problem->hamiltonian.sites, sizeof *host);
-    solver->device->download(solver->device, host, field);
-    return host;
-}
-
 // to = an image within the window, and `outside` elsewhere. That host field keeps the image.
 static void place(sp_solver *solver, const sp_rehearsal *r, int image, double *outside, void *to) {
     if (outside)
@@ -118,7 +109,7 @@ static void place(sp_solver *solver, const sp_rehearsal *r, int image, double *o
 void sp_rehearse(sp_solver *solver, sp_point ends[2], sp_rehearsal *r) {
     if (!may_rehearse(solver))
         return;
-    double *initial = download(solver, ends[0].m), *final = download(solver, ends[1].m);
+    double *initial = sp_field_download(solver, ends[0].m), *final = sp_field_download(solver, ends[1].m);
     sp_error error = {0};
     sp_box box;
     if (sp_solver_running(solver) && choose_box(solver, initial, final, &box) &&
@@ -137,17 +128,15 @@ void sp_rehearsal_close(sp_rehearsal *r) {
     for (sp_rehearsed_image *image = r->images; image && image->m; image++)
         free(image->m);
     free(r->images);
+    sp_mode_memory_clear(&r->modes);
     sp_window_close(&r->window);
 }
 
 static bool is_as_rehearsed(sp_solver *solver, const sp_rehearsal *r, int image, const void *m) {
-    sp_block rehearsed = sp_block_allocate(solver, SP_DOUBLE, 1);
-    double *host = download(solver, m);
-    place(solver, r, image, host, rehearsed.memory);
-    const double miss = sp_gap_between(solver, m, rehearsed.memory, NULL).max_angle;
+    double *host = sp_field_download(solver, m);
+    const bool near = host && sp_window_miss(&r->window, r->images[image].m, host) < SP_FORETOLD;
     free(host);
-    sp_block_release(solver, &rehearsed);
-    return miss < SP_FORETOLD;
+    return near;
 }
 
 bool sp_rehearsal_fits(sp_solver *solver, const sp_rehearsal *r, const sp_point ends[2]) {
@@ -160,7 +149,7 @@ sp_band sp_rehearsal_band(sp_solver *solver, const sp_rehearsal *r, const sp_poi
                     .images = solver->problem->path.images,
                     .spacings = r->spacings};
     sp_block staging = sp_block_allocate(solver, SP_DOUBLE, 1);
-    double *outside = download(solver, ends[0].m);
+    double *outside = sp_field_download(solver, ends[0].m);
     for (int k = 0; k < r->count; k++) {
         place(solver, r, k, outside, staging.memory);
         sp_chain_insert(solver, &band.chain, band.chain.count, staging.memory, SP_DOUBLE);
@@ -180,7 +169,7 @@ static bool confirm_point(sp_solver *solver, const sp_rehearsal *r, sp_chain *ch
     sp_block block = sp_block_allocate(solver, SP_DOUBLE, 3);
     sp_point point = {.m = sp_block_field(&block, 0)};
     void *mode = role == SP_SADDLE ? sp_block_field(&block, 1) : NULL;
-    double *outside = download(solver, chain->images[0].point.m);
+    double *outside = sp_field_download(solver, chain->images[0].point.m);
     place(solver, r, index, outside, point.m);
     free(outside);
     solver->stage = SP_COST_SADDLE;
@@ -214,4 +203,27 @@ void sp_rehearsal_confirm(sp_solver *solver, const sp_rehearsal *r, sp_search *s
         else if (k > 0)
             sp_chain_release(solver, chain, k);
     search->polishing = holds;
+}
+
+int sp_rehearsal_modes(sp_solver *solver, sp_modes *modes, double *highest) {
+    const sp_rehearsal *r = solver->rehearsal;
+    const size_t size = 3 * (size_t)r->modes.sites, whole = 3 * (size_t)solver->problem->hamiltonian.sites;
+    double *host = sp_field_download(solver, modes->m);
+    int point = 0, count = 0;
+    while (host && point < SP_REMEMBERED_POINTS &&
+           !(r->modes.points[point].fields &&
+             sp_window_miss(&r->window, r->modes.points[point].fields, host) < SP_FORETOLD))
+        point++;
+    for (; host && point < SP_REMEMBERED_POINTS && count < fmin(r->modes.points[point].count, modes->count - 1);
+         count++) {
+        const double *vector = r->modes.points[point].fields + (1 + count) * size;
+        if (!sp_window_holds(&r->window, vector, NULL))
+            break;
+        memset(host, 0, whole * sizeof *host);
+        sp_window_paste(&r->window, vector, host);
+        solver->device->upload(solver->device, sp_modes_vector(modes, count), host);
+        *highest = r->modes.points[point].values[count];
+    }
+    free(host);
+    return count;
 }

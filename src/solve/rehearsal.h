@@ -3,6 +3,7 @@
 #pragma once
 
 #include "model/window.h"
+#include "solve/modes.h"
 #include "solve/search.h"
 
 typedef struct {
@@ -16,6 +17,7 @@ struct sp_rehearsal {
     int count;    // 0 if there was no rehearsal, or its path cannot be used
     int spacings; // as in sp_band
     double barrier;
+    sp_mode_memory modes;
     sp_warnings warnings;
 };
 
@@ -32,3 +34,7 @@ sp_band sp_rehearsal_band(sp_solver *solver, const sp_rehearsal *rehearsal, cons
 // Converges and checks the path's saddles and inner minima in that band. If they all hold, only the band is left to be
 // converged. Otherwise the search starts from the band as from any first guess.
 void sp_rehearsal_confirm(sp_solver *solver, const sp_rehearsal *rehearsal, sp_search *search);
+
+// As sp_modes_recall, from the solver's rehearsal: the modes at the same point that die away within the window.
+// `highest` receives the eigenvalue of the last.
+int sp_rehearsal_modes(sp_solver *solver, sp_modes *modes, double *highest);

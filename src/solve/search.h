@@ -39,8 +39,6 @@ void sp_search_end(sp_search *search, sp_outcome outcome, sp_reason reason, cons
 // One attempt to join the minimum `first` to the next.
 void sp_search_attempt(sp_solver *solver, sp_search *search, int first);
 
-typedef struct sp_rehearsal sp_rehearsal;
-
 // The ends on the device, relaxed unless the problem says otherwise. The block holds their states. The rehearsal, which
 // may be NULL, must start as zeros.
 sp_block sp_search_relax_ends(sp_solver *solver, sp_point ends[2], sp_rehearsal *rehearsal);

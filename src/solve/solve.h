@@ -30,13 +30,14 @@ typedef struct {
     double time_s; // NAN but in a dynamics
 } sp_progress;
 
-enum { SP_REMEMBERED_POINTS = 5 };
+enum { SP_MAX_EIGENVALUES = 12, SP_MAX_LISTED_MODES = 40, SP_REMEMBERED_POINTS = 5 };
 
 // The modes of the last few minima and saddles, which outlast a solver. It starts as zeros.
 typedef struct {
     struct {
         double *fields; // on the host: the state, and then its modes
         int count;
+        double values[SP_MAX_EIGENVALUES];
     } points[SP_REMEMBERED_POINTS];
     int64_t sites;
     int next;
@@ -106,8 +107,6 @@ typedef struct {
     double force_T; // the largest force across the path on any site
     double work_J;  // of the spin torques, from the first image
 } sp_path_image;
-
-enum { SP_MAX_EIGENVALUES = 12, SP_MAX_LISTED_MODES = 40 };
 
 // A saddle or a minimum.
 typedef struct {

@@ -22,6 +22,8 @@ typedef struct {
     int band_depth, search_depth;
 } sp_memory_plan;
 
+typedef struct sp_rehearsal sp_rehearsal;
+
 struct sp_solver {
     const sp_problem *problem;
     sp_solver_options options;
@@ -31,7 +33,8 @@ struct sp_solver {
     sp_precision precision; // of the iterations that need not be in double
     sp_scales scales;
     sp_memory_plan memory;
-    sp_cost_stage stage; // to which field evaluations are charged
+    const sp_rehearsal *rehearsal; // while its points are being checked; else NULL
+    sp_cost_stage stage;           // to which field evaluations are charged
     int64_t evaluations[SP_COST_STAGES];
     sp_progress progress;
     bool interrupted;
@@ -98,6 +101,8 @@ void sp_field_copy(sp_solver *solver, void *to, sp_precision to_precision, const
 void sp_state_copy(sp_solver *solver, void *to, sp_precision to_precision, const void *from, sp_precision precision);
 // A host field into a field of either precision.
 void sp_field_upload(sp_solver *solver, void *to, sp_precision precision, const double *host);
+// A new host field from one in double precision. NULL after a failure.
+double *sp_field_download(sp_solver *solver, const void *field);
 void sp_field_randomise(sp_solver *solver, void *field, int seed);
 double sp_field_dot(sp_solver *solver, const void *a, const void *b);
 // Projects a field onto the tangent planes of m and gives it unit length. Returns its largest vector on any site.

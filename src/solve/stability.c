@@ -1,6 +1,7 @@
 #include "solve/stability.h"
 
 #include "solve/mode_memory.h"
+#include "solve/rehearsal.h"
 #include "solve/saddle.h"
 
 #include <math.h>
@@ -8,6 +9,8 @@
 
 // A negative mode whose parabola promises less than this part of the barrier may bottom out at once, and is tried.
 static const double DOUBTFUL = 1e-2;
+
+enum { MAX_ITERATIONS = 1000 };
 
 int sp_spectrum_negative(const sp_spectrum *spectrum, double barrier) {
     int count = 0;
@@ -74,6 +77,15 @@ typedef struct {
     sp_spectrum spectrum;
 } analysis;
 
+// The vectors that start afresh look for lower modes outside the window. If each of them finds one, the guard ends as
+// one of the window's modes, and there may be more.
+static bool solve_as_rehearsed(sp_solver *solver, sp_modes *modes, double accuracy, double negligible) {
+    double highest = 0;
+    const int guessed = solver->rehearsal ? sp_rehearsal_modes(solver, modes, &highest) : 0;
+    return guessed > 0 && sp_modes_solve(solver, modes, guessed, accuracy, negligible, MAX_ITERATIONS) &&
+           modes->values[modes->count - 1] > highest + 0.1 * fabs(highest) + 1e-3 * solver->scales.local;
+}
+
 // Solves for `count` modes, starting from those already known, or else from the path. False if they did not converge.
 static bool analyse(sp_solver *solver, analysis *a, const void *m, const void *path, int count, double accuracy,
                     double barrier) {
@@ -83,12 +95,15 @@ static bool analyse(sp_solver *solver, analysis *a, const void *m, const void *p
         sp_field_copy(solver, sp_modes_vector(modes, k), SP_DOUBLE, sp_modes_vector(&known, k), SP_DOUBLE);
     sp_modes_close(solver, &known);
     sp_modes_move_to(solver, modes, m);
-    int guessed = known.count > 0 ? known.count : sp_modes_recall(solver, modes);
-    if (path && guessed == 0)
-        sp_field_copy(solver, sp_modes_vector(modes, guessed++), SP_DOUBLE, path, SP_DOUBLE);
     // Even a mode spread over the whole sample is flat below this.
     const double negligible = fmax(SP_FLAT * barrier / (double)solver->scales.free_sites, 1e-6 * solver->scales.local);
-    const bool converged = sp_modes_solve(solver, modes, guessed, accuracy, negligible, 1000);
+    bool converged = known.count == 0 && solve_as_rehearsed(solver, modes, accuracy, negligible);
+    if (!converged) {
+        int guessed = known.count > 0 ? known.count : sp_modes_recall(solver, modes);
+        if (path && guessed == 0)
+            sp_field_copy(solver, sp_modes_vector(modes, guessed++), SP_DOUBLE, path, SP_DOUBLE);
+        converged = sp_modes_solve(solver, modes, guessed, accuracy, negligible, MAX_ITERATIONS);
+    }
 
     a->spectrum = (sp_spectrum){.count = modes->count - modes->guards, .path_mode = path ? 0 : -1};
     const sp_gram_job job = {sp_modes_vector(modes, 0), path};
