@@ -203,6 +203,7 @@ void sp_rehearsal_confirm(sp_solver *solver, const sp_rehearsal *r, sp_search *s
         else if (k > 0)
             sp_chain_release(solver, chain, k);
     search->polishing = holds;
+    search->window_sites = holds ? r->window.problem.hamiltonian.sites : 0;
 }
 
 int sp_rehearsal_modes(sp_solver *solver, sp_modes *modes, double *highest) {

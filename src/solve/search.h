@@ -18,6 +18,7 @@ typedef struct {
     int pushes;      // times that the band was pushed off a saddle of higher order
     int bypasses;    // times that it was led round a saddle that joins nothing
     int attempts;
+    int64_t window_sites; // of the rehearsal that gave the path; 0 if none did
     sp_outcome outcome;
     sp_reason reason;
     char explanation[512];

@@ -135,6 +135,7 @@ typedef struct {
     int convergence_count;
     int iterations;
     int64_t evaluations[SP_COST_STAGES];
+    int64_t window_sites; // if the path was first found in a window of the sample; else 0
     bool has_work;
 } sp_path;
 
