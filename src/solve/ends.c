@@ -1,5 +1,5 @@
 // The start of a search: two ends that are distinct and stable, and the first guess between them.
-#include "solve/rehearsal.h"
+#include "solve/adoption.h"
 
 #include <math.h>
 
@@ -112,8 +112,8 @@ void sp_search_begin(sp_solver *solver, sp_search *search, sp_warnings *warnings
     for (int k = 0; rehearsal.count > 0 && k < rehearsal.warnings.count; k++)
         sp_warn(warnings, "%s", rehearsal.warnings.text[k]);
     solver->stage = SP_COST_BAND;
-    const bool rehearsed = sp_rehearsal_fits(solver, &rehearsal, ends);
-    *search = (sp_search){.band = rehearsed ? sp_rehearsal_band(solver, &rehearsal, ends) : sp_band_open(solver, ends)};
+    const bool rehearsed = sp_may_adopt(solver, &rehearsal, ends);
+    *search = (sp_search){.band = rehearsed ? sp_adopt_band(solver, &rehearsal, ends) : sp_band_open(solver, ends)};
     solver->stage = SP_COST_ENDS;
     solver->rehearsal = rehearsed ? &rehearsal : NULL;
     if (sp_solver_running(solver) && !ends_coincide(solver, search, ends))
@@ -123,7 +123,7 @@ void sp_search_begin(sp_solver *solver, sp_search *search, sp_warnings *warnings
         ends_coincide(solver, search, ends);
     sp_block_release(solver, &states);
     if (sp_solver_running(solver) && !search->finished && rehearsed)
-        sp_rehearsal_confirm(solver, &rehearsal, search);
+        sp_adopt_points(solver, &rehearsal, search);
     solver->rehearsal = NULL;
     sp_rehearsal_close(&rehearsal);
 }

@@ -1,7 +1,6 @@
 #include "solve/rehearsal.h"
 
 #include "solve/join.h"
-#include "solve/saddle.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -99,11 +98,12 @@ static bool may_rehearse(const sp_solver *solver) {
            problem->final.relax && problem->path.optimizer == SP_OPTIMIZER_AUTO && !problem->path.continued;
 }
 
-// to = an image within the window, and `outside` elsewhere. That host field keeps the image.
-static void place(sp_solver *solver, const sp_rehearsal *r, int image, double *outside, void *to) {
-    if (outside)
-        sp_window_paste(&r->window, r->images[image].m, outside);
-    solver->device->upload(solver->device, to, outside);
+void sp_rehearsal_place(sp_solver *solver, const sp_rehearsal *r, int image, const void *outside, void *to) {
+    double *host = sp_field_download(solver, outside);
+    if (host)
+        sp_window_paste(&r->window, r->images[image].m, host);
+    solver->device->upload(solver->device, to, host);
+    free(host);
 }
 
 void sp_rehearse(sp_solver *solver, sp_point ends[2], sp_rehearsal *r) {
@@ -117,8 +117,8 @@ void sp_rehearse(sp_solver *solver, sp_point ends[2], sp_rehearsal *r) {
           cut_states(&r->window, solver->problem, initial, final, &error) && search_in_window(solver, r, &error)))
         sp_solver_fail(solver, error.message);
     if (r->count > 0) {
-        place(solver, r, 0, initial, ends[0].m);
-        place(solver, r, r->count - 1, final, ends[1].m);
+        sp_rehearsal_place(solver, r, 0, ends[0].m, ends[0].m);
+        sp_rehearsal_place(solver, r, r->count - 1, ends[1].m, ends[1].m);
     }
     free(initial);
     free(final);
@@ -132,95 +132,24 @@ void sp_rehearsal_close(sp_rehearsal *r) {
     sp_window_close(&r->window);
 }
 
-static bool is_as_rehearsed(sp_solver *solver, const sp_rehearsal *r, int image, const void *m) {
-    double *host = sp_field_download(solver, m);
-    const bool near = host && sp_window_miss(&r->window, r->images[image].m, host) < SP_FORETOLD;
-    free(host);
-    return near;
-}
-
-bool sp_rehearsal_fits(sp_solver *solver, const sp_rehearsal *r, const sp_point ends[2]) {
-    return r->count > 0 && is_as_rehearsed(solver, r, 0, ends[0].m) &&
-           is_as_rehearsed(solver, r, r->count - 1, ends[1].m);
-}
-
-sp_band sp_rehearsal_band(sp_solver *solver, const sp_rehearsal *r, const sp_point ends[2]) {
-    sp_band band = {.chain = sp_chain_open(solver, solver->precision, solver->memory.band_depth, r->count),
-                    .images = solver->problem->path.images,
-                    .spacings = r->spacings};
-    sp_block staging = sp_block_allocate(solver, SP_DOUBLE, 1);
-    double *outside = sp_field_download(solver, ends[0].m);
-    for (int k = 0; k < r->count; k++) {
-        place(solver, r, k, outside, staging.memory);
-        sp_chain_insert(solver, &band.chain, band.chain.count, staging.memory, SP_DOUBLE);
-    }
-    free(outside);
-    sp_block_release(solver, &staging);
-    sp_chain_fix(solver, &band.chain, 0, SP_MINIMUM, &ends[0], &(sp_spectrum){0});
-    sp_chain_fix(solver, &band.chain, r->count - 1, SP_MINIMUM, &ends[1], &(sp_spectrum){0});
-    if (!solver->device->failure[0])
-        sp_chain_survey(solver, &band.chain);
-    return band;
-}
-
-static bool confirm_point(sp_solver *solver, const sp_rehearsal *r, sp_chain *chain, int index, double barrier) {
-    const sp_image *image = &chain->images[index];
-    const sp_role role = r->images[index].role;
-    sp_block block = sp_block_allocate(solver, SP_DOUBLE, 3);
-    sp_point point = {.m = sp_block_field(&block, 0)};
-    void *mode = role == SP_SADDLE ? sp_block_field(&block, 1) : NULL;
-    double *outside = sp_field_download(solver, chain->images[0].point.m);
-    place(solver, r, index, outside, point.m);
-    free(outside);
-    solver->stage = SP_COST_SADDLE;
-    const sp_saddle_limits limits = {-INFINITY, INFINITY, fmin(image[-1].gap.length, image->gap.length) / 2,
-                                     sp_stability_tolerance(solver, barrier), 2 * SP_FORETOLD};
-    if (mode)
-        sp_field_copy(solver, mode, SP_DOUBLE, sp_walker_axis(&image->walker), chain->precision);
-    else
-        sp_relax(solver, &point, 1, SP_STRIDE);
-    sp_spectrum spectrum;
-    const bool holds =
-        (mode ? sp_saddle_find(solver, &point, mode, limits) : point.torque <= sp_torque_tolerance(solver)) &&
-        is_as_rehearsed(solver, r, index, point.m) &&
-        sp_stability_check(solver, &point, mode, barrier, &spectrum, sp_block_field(&block, 2)) == SP_STABLE &&
-        (!mode || spectrum.changes[spectrum.path_mode] < SP_FLAT * barrier);
-    if (holds)
-        sp_chain_fix(solver, chain, index, role, &point, &spectrum);
-    sp_block_release(solver, &block);
-    return holds;
-}
-
-void sp_rehearsal_confirm(sp_solver *solver, const sp_rehearsal *r, sp_search *search) {
-    sp_chain *chain = &search->band.chain;
-    const double barrier = sp_search_barrier(solver, search);
-    bool holds = sp_rehearsal_fits(solver, r, (sp_point[]){chain->images[0].point, chain->images[r->count - 1].point});
-    for (int k = 1; holds && k + 1 < r->count; k++)
-        holds = r->images[k].role < SP_SADDLE || confirm_point(solver, r, chain, k, barrier);
-    for (int k = 0; k + 1 < r->count; k++)
-        if (holds)
-            chain->images[k].joined = chain->images[k].role == SP_MINIMUM;
-        else if (k > 0)
-            sp_chain_release(solver, chain, k);
-    search->polishing = holds;
-    search->window_sites = holds ? r->window.problem.hamiltonian.sites : 0;
+// -1 if none is near.
+static int remembered_point(const sp_rehearsal *r, const double *m) {
+    for (int k = 0; k < SP_REMEMBERED_POINTS; k++)
+        if (r->modes.points[k].fields && sp_window_miss(&r->window, r->modes.points[k].fields, m) < SP_FORETOLD)
+            return k;
+    return -1;
 }
 
 int sp_rehearsal_modes(sp_solver *solver, sp_modes *modes, double *highest) {
     const sp_rehearsal *r = solver->rehearsal;
-    const size_t size = 3 * (size_t)r->modes.sites, whole = 3 * (size_t)solver->problem->hamiltonian.sites;
     double *host = sp_field_download(solver, modes->m);
-    int point = 0, count = 0;
-    while (host && point < SP_REMEMBERED_POINTS &&
-           !(r->modes.points[point].fields &&
-             sp_window_miss(&r->window, r->modes.points[point].fields, host) < SP_FORETOLD))
-        point++;
-    for (; host && point < SP_REMEMBERED_POINTS && count < fmin(r->modes.points[point].count, modes->count - 1);
-         count++) {
-        const double *vector = r->modes.points[point].fields + (1 + count) * size;
+    const int point = host ? remembered_point(r, host) : -1;
+    int count = 0;
+    for (; point >= 0 && count < r->modes.points[point].count && count + 1 < modes->count; count++) {
+        const double *vector = r->modes.points[point].fields + 3 * r->modes.sites * (1 + count);
         if (!sp_window_holds(&r->window, vector, NULL))
             break;
-        memset(host, 0, whole * sizeof *host);
+        memset(host, 0, 3 * solver->problem->hamiltonian.sites * sizeof *host);
         sp_window_paste(&r->window, vector, host);
         solver->device->upload(solver->device, sp_modes_vector(modes, count), host);
         *highest = r->modes.points[point].values[count];

@@ -1,5 +1,5 @@
 // Where all that happens on a path happens in a small part of the sample, the whole search is first made in a window
-// round that part. Its images, minima and saddles are then converged and checked on the whole sample.
+// round that part. adoption.h takes its path over to the whole sample.
 #pragma once
 
 #include "model/window.h"
@@ -25,15 +25,8 @@ struct sp_rehearsal {
 void sp_rehearse(sp_solver *solver, sp_point ends[2], sp_rehearsal *rehearsal);
 void sp_rehearsal_close(sp_rehearsal *rehearsal);
 
-// Whether there is a path, and it still leads from one of these ends to the other.
-bool sp_rehearsal_fits(sp_solver *solver, const sp_rehearsal *rehearsal, const sp_point ends[2]);
-
-// As sp_band_open, but along that path.
-sp_band sp_rehearsal_band(sp_solver *solver, const sp_rehearsal *rehearsal, const sp_point ends[2]);
-
-// Converges and checks the path's saddles and inner minima in that band. If they all hold, only the band is left to be
-// converged. Otherwise the search starts from the band as from any first guess.
-void sp_rehearsal_confirm(sp_solver *solver, const sp_rehearsal *rehearsal, sp_search *search);
+// to = an image within the window, and the state `outside` elsewhere. Both are in double precision, and may be one.
+void sp_rehearsal_place(sp_solver *solver, const sp_rehearsal *rehearsal, int image, const void *outside, void *to);
 
 // As sp_modes_recall, from the solver's rehearsal: the modes at the same point that die away within the window.
 // `highest` receives the eigenvalue of the last.

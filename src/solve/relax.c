@@ -66,7 +66,10 @@ static int walk(sp_solver *solver, sp_point *points, int count, goal to, int dep
 
 static int relax_to(sp_solver *solver, sp_point *points, int count, goal to) {
     const int iterations = walk(solver, points, count, to, QUICK_DEPTH, QUICK_ITERATIONS);
-    if (iterations < QUICK_ITERATIONS || !sp_solver_running(solver))
+    bool arrived = true;
+    for (int k = 0; k < count; k++)
+        arrived = arrived && points[k].torque <= to.hope;
+    if (arrived || !sp_solver_running(solver))
         return iterations;
     return iterations + walk(solver, points, count, to, solver->memory.search_depth, SP_SEARCH_ITERATIONS);
 }
