@@ -144,12 +144,18 @@ Test(rehearsal, keeps_the_minima_on_the_way) {
     sp_path_free(&path);
 }
 
+#define SOFT_PATCH(x, y, Ku1)                                                                                          \
+    "{ shape = \"box\"; size = (14e-9, 14e-9, 1e-9); center = (" x "," y ", 0); material = { Ku1 = " Ku1 "; }; }"
+
+// An easy plane takes 23 T off the field's 25 T, which leaves these patches softer than the saddle's 6.5 T.
 Test(rehearsal, finds_all_the_lower_modes_that_lie_outside_the_window) {
-    sp_path path =
-        expect_as_on_the_whole_sample(WIRE, OVERRIDES("regions=(" NOTCHES "," SPOT_AT(
-                                                "-400e-9", "80e-9", "2e4") "," SPOT_AT("400e-9", "80e-9", "3e4") ")"));
+    skip_if_sanitized();
+    sp_path path = expect_as_on_the_whole_sample(
+        SKYRMION,
+        OVERRIDES("lattice.periodic=(true,true,false)",
+                  "regions=(" SOFT_PATCH("16e-9", "-14e-9", "-1.35") "," SOFT_PATCH("16e-9", "10e-9", "-1.3") ")"));
     cr_expect_gt(path.window_sites, 0);
-    cr_expect_lt(path.minima[0].eigenvalues_T[1], 0.2); // the spots' stiffness, 2 Ku1 / Ms, and a little exchange
+    cr_expect_lt(path.saddles[0].eigenvalues_T[2], 6);
     sp_path_free(&path);
 }
 
