@@ -102,6 +102,17 @@ static bool ends_coincide(sp_solver *solver, sp_search *search, const sp_point e
     return true;
 }
 
+static void begin_from_guess(sp_solver *solver, sp_search *search, sp_point ends[2], sp_warnings *warnings) {
+    solver->stage = SP_COST_BAND;
+    *search = (sp_search){.band = sp_band_open(solver, ends)};
+    solver->stage = SP_COST_ENDS;
+    if (sp_solver_running(solver) && !ends_coincide(solver, search, ends))
+        for (int end = 0; end < 2 && !search->finished; end++)
+            check_end(solver, search, &ends[end], end, warnings);
+    if (sp_solver_running(solver) && !search->finished)
+        ends_coincide(solver, search, ends);
+}
+
 void sp_search_begin(sp_solver *solver, sp_search *search, sp_warnings *warnings) {
     const double asked = solver->problem->path.tolerance, finest = sp_torque_noise(solver, SP_DOUBLE);
     if (asked > 0 && asked < finest)
@@ -109,21 +120,10 @@ void sp_search_begin(sp_solver *solver, sp_search *search, sp_warnings *warnings
     sp_point ends[2];
     sp_rehearsal rehearsal = {0};
     sp_block states = sp_search_relax_ends(solver, ends, &rehearsal);
-    for (int k = 0; rehearsal.count > 0 && k < rehearsal.warnings.count; k++)
+    for (int k = 0; rehearsal.count > 0 && k < rehearsal.warnings.count; k++) // the ends are the window's
         sp_warn(warnings, "%s", rehearsal.warnings.text[k]);
-    solver->stage = SP_COST_BAND;
-    const bool rehearsed = sp_may_adopt(solver, &rehearsal, ends);
-    *search = (sp_search){.band = rehearsed ? sp_adopt_band(solver, &rehearsal, ends) : sp_band_open(solver, ends)};
-    solver->stage = SP_COST_ENDS;
-    solver->rehearsal = rehearsed ? &rehearsal : NULL;
-    if (sp_solver_running(solver) && !ends_coincide(solver, search, ends))
-        for (int end = 0; end < 2 && !search->finished; end++)
-            check_end(solver, search, &ends[end], end, warnings);
-    if (sp_solver_running(solver) && !search->finished)
-        ends_coincide(solver, search, ends);
-    sp_block_release(solver, &states);
-    if (sp_solver_running(solver) && !search->finished && rehearsed)
-        sp_adopt_points(solver, &rehearsal, search);
-    solver->rehearsal = NULL;
+    if (!sp_adopt(solver, &rehearsal, ends, search))
+        begin_from_guess(solver, search, ends, warnings);
     sp_rehearsal_close(&rehearsal);
+    sp_block_release(solver, &states);
 }
