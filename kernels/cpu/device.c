@@ -16,7 +16,7 @@
 // just outside a field.
 enum { MARGIN = 64 };
 
-enum { HUGE_PAGE = 2 << 20 };
+enum { LARGE_BLOCK = 16 << 20 };
 
 extern const cpu_variant sp_cpu_base_32, sp_cpu_base_64;
 extern const cpu_variant sp_cpu_avx2_32, sp_cpu_avx2_64, sp_cpu_avx512_32, sp_cpu_avx512_64;
@@ -49,42 +49,24 @@ static size_t with_margins(size_t bytes) {
     return (bytes / MARGIN + 3) * MARGIN;
 }
 
-static size_t in_huge_pages(size_t bytes) {
-    return (bytes + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE;
-}
-
-static void keep_spare(cpu_device *device, char *memory, size_t bytes) {
-    if (device->spare)
-        munmap(device->spare, device->spare_bytes);
-    device->spare = memory;
-    device->spare_bytes = bytes;
-}
-
-// Touching fresh memory would take a fifth of a short run. So a large block has huge pages, and takes over those of the
-// last that was released. The system zeroes the rest.
-static char *large_block(cpu_device *device, size_t bytes) {
-    char *memory = device->spare ? mremap(device->spare, device->spare_bytes, bytes, MREMAP_MAYMOVE)
-                                 : mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+// A large block comes straight from the system, zeroed and in huge pages, which are quicker to touch for the first
+// time.
+static char *zeroed_memory(size_t bytes) {
+    if (bytes < LARGE_BLOCK) {
+        char *memory = aligned_alloc(MARGIN, bytes);
+        return memory ? memset(memory, 0, bytes) : NULL;
+    }
+    char *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (memory == MAP_FAILED)
         return NULL;
     madvise(memory, bytes, MADV_HUGEPAGE);
-    memset(memory, 0, bytes < device->spare_bytes ? bytes : device->spare_bytes);
-    device->spare = NULL;
-    device->spare_bytes = 0;
     return memory;
-}
-
-static char *zeroed_memory(cpu_device *device, size_t bytes) {
-    if (bytes >= HUGE_PAGE)
-        return large_block(device, in_huge_pages(bytes));
-    char *memory = aligned_alloc(MARGIN, bytes);
-    return memory ? memset(memory, 0, bytes) : NULL;
 }
 
 // The system would grant more than it has, and kill the process once that is used.
 static void *allocate(sp_device *device, size_t bytes) {
     const bool fits = (double)device->bytes + (double)bytes <= (double)device->capacity;
-    char *memory = fits && !device->failure[0] ? zeroed_memory((cpu_device *)device, with_margins(bytes)) : NULL;
+    char *memory = fits && !device->failure[0] ? zeroed_memory(with_margins(bytes)) : NULL;
     if (!memory) {
         if (!device->failure[0])
             snprintf(device->failure, sizeof device->failure, "out of memory: %.3g MB were needed on top of %.3g MB",
@@ -98,10 +80,10 @@ static void *allocate(sp_device *device, size_t bytes) {
 static void release(sp_device *device, void *memory, size_t bytes) {
     if (!memory)
         return;
-    if (with_margins(bytes) < HUGE_PAGE)
+    if (with_margins(bytes) < LARGE_BLOCK)
         free((char *)memory - MARGIN);
     else
-        keep_spare((cpu_device *)device, (char *)memory - MARGIN, in_huge_pages(with_margins(bytes)));
+        munmap((char *)memory - MARGIN, with_margins(bytes));
     sp_device_count_bytes(device, -(int64_t)bytes);
 }
 
@@ -154,7 +136,6 @@ static void close_device(sp_device *base) {
     best_variant(SP_SINGLE)->close(device);
     best_variant(SP_DOUBLE)->close(device);
     release(base, device->partials, device->partial_count * sizeof(double));
-    keep_spare(device, NULL, 0);
     free(device);
 }
 

@@ -13,8 +13,6 @@ typedef struct {
     cpu_demag *demag[SP_PRECISIONS]; // likewise
     double *partials;                // one result a tile, added up in order afterwards
     size_t partial_count;
-    char *spare; // the large block that was last released
-    size_t spare_bytes;
 } cpu_device;
 
 // The code for one precision and instruction set.
