@@ -12,7 +12,7 @@ static inline double half_solid_angle(sp_vector a, sp_vector b, sp_vector c) {
     if (fabs(volume) >= 1e-3 * base)
         return volume == 0 ? 0 : atan2(volume, base);
     double t = volume / base; // most triangles are this small, and the series is exact to rounding for them
-    return t * (1 - t * t * (1. / 3 - t * t / 5));
+    return t * (1 - t * t * (1. / 3 - 0.2 * t * t));
 }
 
 static bool is_magnetic(const sp_hamiltonian *h, int64_t site) {
