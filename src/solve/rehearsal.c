@@ -7,7 +7,8 @@
 #include <string.h>
 
 static const double LARGEST_SHARE = 0.25; // of the sample
-enum { MAX_ITERATIONS = 1000 };
+// A rehearsal is given up once it has cost as much as so many evaluations of the whole sample: about two plain runs.
+static const double BUDGET = 2500;
 
 // How far each spin moves, as a chord. Way-points are not relaxed, so they are compared with `initial` as it was given.
 static void find_motion(const sp_problem *problem, const double *initial, const double *final, double *motion) {
@@ -71,13 +72,15 @@ static bool search_in_window(sp_solver *solver, sp_rehearsal *r, sp_error *error
     options.backend = SP_BACKEND_CPU;
     options.whole_sample = true;
     options.mode_memory = &r->modes;
-    r->window.problem.path.max_iterations = MAX_ITERATIONS;
+    r->window.problem.path.max_iterations = 0;
     sp_solver *part = sp_solver_open(&r->window.problem, &options, error);
     if (!part)
         return false;
     sp_search search;
     sp_search_begin(part, &search, &r->warnings);
-    while (!search.finished && sp_solver_report(part, search.band.force))
+    const double budget = BUDGET * (double)r->window.whole->sites / (double)part->problem->hamiltonian.sites;
+    while (!search.finished && (double)sp_solver_evaluations(part) < budget &&
+           sp_solver_report(part, search.band.force))
         sp_search_advance(part, &search);
     if (search.finished && search.outcome == SP_CONVERGED)
         keep_path(part, &search, r);
@@ -90,7 +93,7 @@ static bool search_in_window(sp_solver *solver, sp_rehearsal *r, sp_error *error
     return sound;
 }
 
-// A GPU is no faster on a window than on a sample of this size.
+// On a GPU the iterations are so cheap that a window saves nothing.
 static bool may_rehearse(const sp_solver *solver) {
     const sp_problem *problem = solver->problem;
     return !solver->options.whole_sample && strcmp(solver->backend, "cpu") == 0 &&
