@@ -15,6 +15,8 @@ enum { BANKS = 3, PARTS = 3 };
 
 enum { ROUGH_ITERATIONS = 150 };
 static const double DEPENDENT_IN_SINGLE = 1e-4; // see SP_DEPENDENT
+// Inner products that are carried over are measured again once their rounding errors may have grown by this factor.
+static const double MAX_DRIFT = 100;
 
 // The iteration in one precision.
 typedef struct {
@@ -25,6 +27,7 @@ typedef struct {
     int basis, products, spare;                          // banks
     int known;                                           // the number of X's and P's, once there are any
     double inner[2][2 * SP_MAX_MODES][2 * SP_MAX_MODES]; // their products, plain and through H: the lower half
+    double drift;
     int active[SP_MAX_MODES], active_count;
     double converged_at[SP_MAX_MODES]; // the eigenvalue; NAN for a mode that is active
 } lobpcg;
@@ -79,10 +82,12 @@ static void multiply(const lobpcg *s, int first, int count) {
     sp_hessian(s->solver, s->fields.precision, jobs, count);
 }
 
-// The basis's inner products, plain and through H. Only those with its new fields need sums over the sites.
-static bool project(const lobpcg *s, int size, double products[2][size][size]) {
+// The basis's inner products, plain and through H. Mostly, only those with its new fields need sums over the sites.
+// Double precision has the last word, and so measures them all.
+static bool project(lobpcg *s, int size, double products[2][size][size]) {
     sp_device *device = s->solver->device;
-    const int known = s->known, rows = size - known;
+    const int known = s->fields.precision == SP_SINGLE && s->drift < MAX_DRIFT ? s->known : 0, rows = size - known;
+    s->drift = known > 0 ? s->drift : 1;
     const sp_gram_job jobs[] = {{field(s, s->basis, 0), field(s, s->basis, known)},
                                 {field(s, s->basis, 0), field(s, s->products, known)}};
     double grams[2][rows][size];
@@ -106,6 +111,14 @@ static void carry_over(lobpcg *s, int size, double products[2][size][size], cons
             for (int i = 0; i <= j; i++)
                 s->inner[h][j][i] = cblas_ddot(size, row, 1, weights + i * size, 1);
         }
+    double cancellation = 1;
+    for (int j = 0; j < s->known; j++) {
+        double terms = 0;
+        for (int i = 0; i < size; i++)
+            terms += fabs(weights[j * size + i]) * sqrt(fabs(products[0][i][i]));
+        cancellation = fmax(cancellation, terms * terms / (fabs(s->inner[0][j][j]) + 1e-300));
+    }
+    s->drift *= cancellation;
 }
 
 // Rayleigh-Ritz: replaces X and P, and their products with H, by the best combinations of the basis.
