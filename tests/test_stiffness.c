@@ -110,3 +110,27 @@ Test(cpu, memory_beyond_the_capacity_is_refused) {
     sp_solver_close(solver);
     sp_problem_free(&problem);
 }
+
+// A combination that had shrunk to nothing would have no residual, and so pass for a mode.
+TEST_BACK_ENDS(modes_stay_orthonormal_however_long_they_are_iterated) {
+    enum { COUNT = 6 };
+    sp_problem problem = text_problem(PINNED, OVERRIDES("lattice.cells=(20,20,1)"));
+    sp_solver *solver = open_solver(&problem, (sp_solver_options){.backend = backend, .threads = 1});
+    sp_block state = sp_block_allocate(solver, SP_DOUBLE, 1);
+    solver->device->upload(solver->device, state.memory, problem.initial.m);
+    sp_modes modes = sp_modes_open(solver, COUNT - 1, 1);
+    sp_modes_move_to(solver, &modes, state.memory);
+    cr_assert(sp_modes_solve(solver, &modes, 0, 1e-6, 1e-8, 1000));
+    const sp_modes converged = modes;
+    sp_modes_solve(solver, &modes, 0, 0, 0, 300);
+    for (int j = 0; j < COUNT; j++) {
+        cr_expect_float_eq(modes.values[j], converged.values[j], 1e-6, "mode %d", j);
+        for (int i = 0; i <= j; i++)
+            cr_expect_float_eq(sp_field_dot(solver, sp_modes_vector(&modes, i), sp_modes_vector(&modes, j)), i == j,
+                               1e-8);
+    }
+    sp_modes_close(solver, &modes);
+    sp_block_release(solver, &state);
+    sp_solver_close(solver);
+    sp_problem_free(&problem);
+}
