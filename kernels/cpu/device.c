@@ -16,7 +16,7 @@
 // just outside a field.
 enum { MARGIN = 64 };
 
-enum { LARGE_BLOCK = 16 << 20 };
+enum { LARGE_BLOCK = 32 << 20 }; // bytes: more than malloc would keep for reuse
 
 extern const cpu_variant sp_cpu_base_32, sp_cpu_base_64;
 extern const cpu_variant sp_cpu_avx2_32, sp_cpu_avx2_64, sp_cpu_avx512_32, sp_cpu_avx512_64;
