@@ -27,7 +27,7 @@ typedef struct {
     int basis, products, spare;                          // banks
     int known;                                           // the number of X's and P's, once there are any
     double inner[2][2 * SP_MAX_MODES][2 * SP_MAX_MODES]; // their products, plain and through H: the lower half
-    double drift;
+    double drift;                                        // the growth of their errors since they were measured
     int active[SP_MAX_MODES], active_count;
     double converged_at[SP_MAX_MODES]; // the eigenvalue; NAN for a mode that is active
 } lobpcg;
@@ -137,7 +137,8 @@ static bool improve(lobpcg *s) {
         for (int i = 0; i < size; i++)
             weights[(count + k) * size + i] = i < count ? 0 : weights[s->active[k] * size + i];
     s->known = count + s->active_count;
-    carry_over(s, size, inner, weights);
+    if (s->fields.precision == SP_SINGLE)
+        carry_over(s, size, inner, weights);
     const int basis = s->basis, products = s->products;
     operations->combine(s->solver->device, field(s, s->spare, 0), s->known, field(s, basis, 0), size, weights);
     operations->combine(s->solver->device, field(s, basis, 0), s->known, field(s, products, 0), size, weights);
