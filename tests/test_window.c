@@ -63,7 +63,7 @@ Test(window, has_the_energy_of_the_whole_sample_but_for_a_constant) {
 
 Test(window, reaches_as_far_as_a_tail_takes_to_fade) {
     enum { CELLS = 400, MIDDLE = 150 };
-    const sp_hamiltonian chain = {.cells = {CELLS, 1, 1}, .sites = CELLS};
+    const sp_grid chain = {.cells = {CELLS, 1, 1}, .sites = CELLS};
     double motion[CELLS] = {0};
     cr_expect_eq(sp_volume_of(sp_box_for_motion(&chain, motion).cells), 0);
     for (int core = 0; core <= 60; core += 60)
@@ -130,12 +130,13 @@ Test(rehearsal, gives_the_collapse_of_a_small_skyrmion) {
     "{ shape = \"box\"; size = (" width ", 2e-9, 1e-9); center = (" x ", 0, 0); material = { Ku1 = " Ku1 "; }; }"
 #define NOTCHES SPOT_AT("-20e-9", "8e-9", "3e5") "," SPOT_AT("0", "8e-9", "4e5") "," SPOT_AT("20e-9", "8e-9", "2e5")
 
+#define WALL_ENDS "initial = " WALL_AT("-20e-9") "; final = " WALL_AT("20e-9") ";"
+#define WALL_WAY "via = (" WALL_AT("-10e-9") "," WALL_AT("0") "," WALL_AT("10e-9") ");"
+
 // A wall hops from one notch over a second to a third.
 static const char WIRE[] = "mesh = { cells = (600, 1, 1); cell_size = (2e-9, 2e-9, 1e-9); }; demag = false;"
                            "material = { Ms = 7e5; A = 1.5e-11; Ku1 = 8e5; D_interfacial = 2e-3; };"
-                           "regions = (" NOTCHES "); initial = " WALL_AT("-20e-9") "; final = " WALL_AT(
-                               "20e-9") ";"
-                                        "via = (" WALL_AT("-10e-9") "," WALL_AT("0") "," WALL_AT("10e-9") ");";
+                           "regions = (" NOTCHES ");" WALL_ENDS WALL_WAY;
 
 Test(rehearsal, keeps_the_minima_on_the_way) {
     sp_path path = expect_as_on_the_whole_sample(WIRE, NULL);

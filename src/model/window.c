@@ -10,19 +10,14 @@ enum { OUTSIDE = INT32_MIN };
 static const double CORE = 0.3, TAIL = 1e-2, FAINT = 1e-4; // radians
 static const double QUIET = 3e-3;                          // of a field's peak
 
-static void cell_of(const int cells[3], int64_t site, int cell[3]) {
-    for (int axis = 0; axis < 3; site /= cells[axis++])
-        cell[axis] = (int)(site % cells[axis]);
-}
-
 // Round the sites that move further than this.
-static sp_box bounding_box(const sp_hamiltonian *h, const double *motion, double least) {
-    int low[3] = {h->cells[0], h->cells[1], h->cells[2]}, high[3] = {-1, -1, -1};
-    for (int64_t site = 0; site < h->sites; site++) {
+static sp_box bounding_box(const sp_grid *grid, const double *motion, double least) {
+    int low[3] = {grid->cells[0], grid->cells[1], grid->cells[2]}, high[3] = {-1, -1, -1};
+    for (int64_t site = 0; site < grid->sites; site++) {
         if (motion[site] <= least)
             continue;
         int cell[3];
-        cell_of(h->cells, site, cell);
+        sp_grid_cell(grid, site, cell);
         for (int axis = 0; axis < 3; axis++) {
             low[axis] = cell[axis] < low[axis] ? cell[axis] : low[axis];
             high[axis] = cell[axis] > high[axis] ? cell[axis] : high[axis];
@@ -34,17 +29,17 @@ static sp_box bounding_box(const sp_hamiltonian *h, const double *motion, double
 }
 
 // A texture's tail falls exponentially, so the way from CORE to TAIL tells how much further it is to FAINT.
-sp_box sp_box_for_motion(const sp_hamiltonian *h, const double *motion) {
-    const sp_box core = bounding_box(h, motion, CORE);
+sp_box sp_box_for_motion(const sp_grid *grid, const double *motion) {
+    const sp_box core = bounding_box(grid, motion, CORE);
     if (sp_volume_of(core.cells) == 0)
         return core;
-    sp_box box = bounding_box(h, motion, TAIL);
+    sp_box box = bounding_box(grid, motion, TAIL);
     double fall = 1; // cells
     for (int axis = 0; axis < 3; axis++)
         fall = fmax(fall, (box.cells[axis] - core.cells[axis]) / 2.0);
     const int margin = 1 + (int)ceil(fall * log(TAIL / FAINT) / log(CORE / TAIL)); // with the rim
     for (int axis = 0; axis < 3; axis++) {
-        const int end = (int)fmin(box.first[axis] + box.cells[axis] + margin, h->cells[axis]);
+        const int end = (int)fmin(box.first[axis] + box.cells[axis] + margin, grid->cells[axis]);
         box.first[axis] = (int)fmax(box.first[axis] - margin, 0);
         box.cells[axis] = end - box.first[axis];
     }
@@ -52,21 +47,19 @@ sp_box sp_box_for_motion(const sp_hamiltonian *h, const double *motion) {
 }
 
 // The same atom in a grid of other cells, whose origin is `sign` times the box's corner away. OUTSIDE if it has none.
-static int64_t carry(const int from[3], const int to[3], const sp_box *box, int sign, int64_t site) {
+static int64_t carry(const sp_grid *from, const sp_grid *to, const sp_box *box, int sign, int64_t site) {
     int cell[3];
-    cell_of(from, site, cell);
-    site /= sp_volume_of(from);
-    for (int axis = 2; axis >= 0; axis--) {
-        const int place = cell[axis] + sign * box->first[axis];
-        if (place < 0 || place >= to[axis])
+    const int atom = sp_grid_cell(from, site, cell);
+    for (int axis = 0; axis < 3; axis++) {
+        cell[axis] += sign * box->first[axis];
+        if (cell[axis] < 0 || cell[axis] >= to->cells[axis])
             return OUTSIDE;
-        site = site * to[axis] + place;
     }
-    return site;
+    return sp_grid_site(to, cell, atom);
 }
 
 static int64_t whole_site(const sp_window *w, int64_t site) {
-    return carry(w->box.cells, w->whole->cells, &w->box, 1, site);
+    return carry(&w->problem.grid, w->grid, &w->box, 1, site);
 }
 
 // A site's key is its kind in the whole sample, and then the offset in the window of each of that kind's links.
@@ -80,7 +73,7 @@ static bool sort_sites(sp_window *w, sp_key_table *keys, sp_error *error) {
         const sp_kind *kind = &w->whole->kinds[key[0]];
         for (int l = 0; l + 1 < length; l++) {
             const int64_t offset = l < kind->link_count ? w->whole->links[kind->first_link + l].offset : 0;
-            const int64_t other = carry(w->whole->cells, w->box.cells, &w->box, -1, source + offset);
+            const int64_t other = carry(w->grid, &w->problem.grid, &w->box, -1, source + offset);
             key[1 + l] = other == OUTSIDE ? OUTSIDE : (int32_t)(other - site);
             w->on_rim[site] |= other == OUTSIDE;
         }
@@ -115,16 +108,18 @@ static bool make_kinds(sp_window *w, const sp_key_table *keys, sp_error *error) 
 
 bool sp_window_open(const sp_problem *whole, sp_box box, sp_window *window, sp_error *error) {
     const sp_hamiltonian *all = &whole->hamiltonian;
-    const int64_t sites = all->sites / sp_volume_of(all->cells) * sp_volume_of(box.cells);
-    *window = (sp_window){all, box, .on_rim = sp_allocate(sites, sizeof *window->on_rim, error)};
+    const int64_t sites = sp_grid_sites_per_cell(&whole->grid) * sp_volume_of(box.cells);
+    *window = (sp_window){all, &whole->grid, box, .on_rim = sp_allocate(sites, sizeof *window->on_rim, error)};
     sp_problem *part = &window->problem;
-    *part = (sp_problem){.hamiltonian = {.cells = {box.cells[0], box.cells[1], box.cells[2]},
-                                         .sites = sites,
-                                         .mean_moment = all->mean_moment,
-                                         .kind_of = sp_allocate(sites, sizeof *all->kind_of, error),
-                                         .heisenberg = all->heisenberg},
-                         .field = {whole->field[0], whole->field[1], whole->field[2]},
-                         .path = whole->path};
+    *part = (sp_problem){
+        .grid = {.cells = {box.cells[0], box.cells[1], box.cells[2]}, .atoms = whole->grid.atoms, .sites = sites},
+        .hamiltonian = {.cells = {box.cells[0], box.cells[1], box.cells[2]},
+                        .sites = sites,
+                        .mean_moment = all->mean_moment,
+                        .kind_of = sp_allocate(sites, sizeof *all->kind_of, error),
+                        .heisenberg = all->heisenberg},
+        .field = {whole->field[0], whole->field[1], whole->field[2]},
+        .path = whole->path};
     if (all->field_map && !(part->hamiltonian.field_map = sp_window_cut(window, all->field_map, error)))
         return false;
     sp_key_table keys = {.key_size = (1 + sp_most_links(all)) * sizeof(int32_t)};

@@ -10,8 +10,9 @@ typedef struct {
 
 typedef struct {
     const sp_hamiltonian *whole;
+    const sp_grid *grid; // of the whole
     sp_box box;
-    sp_problem problem; // the Hamiltonian, the field and the settings; the states are the caller's to give
+    sp_problem problem; // the sites' numbering, Hamiltonian, field and settings; the states are the caller's to give
     bool *on_rim;       // for each site
 } sp_window;
 
@@ -21,7 +22,7 @@ static inline int64_t sp_volume_of(const int cells[3]) {
 
 // A box outside which no spin should move by more than about 1e-4 rad, given a rough figure for each. It is empty if
 // none moves far.
-sp_box sp_box_for_motion(const sp_hamiltonian *h, const double *motion);
+sp_box sp_box_for_motion(const sp_grid *grid, const double *motion);
 
 // The window must be closed even after a failure.
 bool sp_window_open(const sp_problem *whole, sp_box box, sp_window *window, sp_error *error);

@@ -23,14 +23,14 @@ static void find_motion(const sp_problem *problem, const double *initial, const 
 
 // False if nothing moves, or a window would save little.
 static bool choose_box(sp_solver *solver, const double *initial, const double *final, sp_box *box) {
-    const sp_hamiltonian *h = &solver->problem->hamiltonian;
-    double *motion = sp_solver_allocate(solver, (size_t)h->sites, sizeof *motion);
+    const sp_grid *grid = &solver->problem->grid;
+    double *motion = sp_solver_allocate(solver, (size_t)grid->sites, sizeof *motion);
     if (!motion)
         return false;
     find_motion(solver->problem, initial, final, motion);
-    *box = sp_box_for_motion(h, motion);
+    *box = sp_box_for_motion(grid, motion);
     free(motion);
-    const double share = (double)sp_volume_of(box->cells) / (double)sp_volume_of(h->cells);
+    const double share = (double)sp_volume_of(box->cells) / (double)sp_grid_cell_count(grid);
     return share > 0 && share <= LARGEST_SHARE;
 }
 
@@ -54,10 +54,9 @@ static void keep_path(sp_solver *part, const sp_search *search, sp_rehearsal *r)
     r->images = sp_solver_allocate(part, chain->count + 1, sizeof *r->images);
     int kept = 0;
     for (; sp_solver_running(part) && kept < chain->count; kept++) {
-        double *m = sp_solver_allocate(part, 3 * (size_t)part->problem->hamiltonian.sites, sizeof *m);
-        r->images[kept] = (sp_rehearsed_image){chain->images[kept].role, m};
         sp_chain_get(part, chain, kept, state.memory);
-        part->device->download(part->device, m, state.memory);
+        double *m = sp_field_download(part, state.memory);
+        r->images[kept] = (sp_rehearsed_image){chain->images[kept].role, m};
         if (!sp_solver_running(part) || !sp_window_holds(&r->window, m, r->images[0].m))
             break;
     }
