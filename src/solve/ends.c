@@ -120,8 +120,8 @@ void sp_search_begin(sp_solver *solver, sp_search *search, sp_warnings *warnings
     sp_point ends[2];
     sp_rehearsal rehearsal = {0};
     sp_block states = sp_search_relax_ends(solver, ends, &rehearsal);
-    for (int k = 0; rehearsal.count > 0 && k < rehearsal.warnings.count;
-         k++) // they are about the ends, which came from it
+    // The window's warnings are about the ends, which came from it even if its path is not adopted.
+    for (int k = 0; rehearsal.count > 0 && k < rehearsal.warnings.count; k++)
         sp_warn(warnings, "%s", rehearsal.warnings.text[k]);
     if (!sp_adopt(solver, &rehearsal, ends, search))
         begin_from_guess(solver, search, ends, warnings);

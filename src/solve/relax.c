@@ -5,7 +5,7 @@
 #include <math.h>
 
 // Near a switching field a minimum is soft and its barrier tiny, and which that is will only be known later. So a
-// relaxation goes on past its tolerance, as long as that comes cheaply, unless a rehearsal has told.
+// relaxation goes on past its tolerance, as long as that comes cheaply, unless a rehearsal has found the barrier.
 enum { EXTRA_ITERATIONS = 60 };
 
 // Most relaxations are over in so many iterations, and gain nothing from a longer history, which doubles their cost.
