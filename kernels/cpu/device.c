@@ -115,22 +115,6 @@ double *sp_cpu_partials(cpu_device *device, size_t count) {
     return device->base.failure[0] ? NULL : device->partials;
 }
 
-static void do_share(cpu_work *work, const void *context, int64_t tasks, int thread, int threads) {
-    const unsigned mode = cpu_flush_denormals();
-    work(context, tasks * thread / threads, tasks * (thread + 1) / threads);
-    cpu_restore_denormals(mode);
-}
-
-void sp_cpu_share(const cpu_device *device, int64_t site_visits, cpu_work *work, const void *context, int64_t tasks) {
-    const int threads = cpu_threads_for(device, site_visits);
-    if (threads == 1) { // even a team of one costs a system call
-        do_share(work, context, tasks, 0, 1);
-        return;
-    }
-#pragma omp parallel num_threads(threads)
-    do_share(work, context, tasks, omp_get_thread_num(), omp_get_num_threads());
-}
-
 static void close_device(sp_device *base) {
     cpu_device *device = (cpu_device *)base;
     best_variant(SP_SINGLE)->close(device);
@@ -152,8 +136,8 @@ sp_device *sp_cpu_open(const sp_hamiltonian *hamiltonian, int threads, int gpu) 
         .download = download,
         .wait = wait_for,
         .close = close_device,
-        // An odd multiple of 64 sites: whole registers, and components that do not share cache sets.
-        .stride = ((hamiltonian->sites + 63) / 64 | 1) * 64,
+        // An odd number of groups, so that components do not share cache sets.
+        .stride = ((hamiltonian->sites + CPU_SITE_GROUP - 1) / CPU_SITE_GROUP | 1) * CPU_SITE_GROUP,
     };
     device->base.capacity = (int64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
     device->base.most_links = sp_most_links(hamiltonian);

@@ -3,6 +3,8 @@
 
 #include "backend.h"
 
+enum { CPU_SITE_GROUP = 64 }; // four of the widest registers
+
 typedef struct cpu_demag cpu_demag;
 
 typedef struct {
@@ -13,6 +15,7 @@ typedef struct {
     cpu_demag *demag[SP_PRECISIONS]; // likewise
     double *partials;                // one result a tile, added up in order afterwards
     size_t partial_count;
+    bool backwards; // the last operation's way through the tiles
 } cpu_device;
 
 // The code for one precision and instruction set.
@@ -28,12 +31,6 @@ typedef struct {
 
 // NULL if the device has failed.
 double *sp_cpu_partials(cpu_device *device, size_t count);
-
-// Does the tasks from `first` up to `end`.
-typedef void cpu_work(const void *context, int64_t first, int64_t end);
-
-// Shares the tasks out among the threads, if they visit enough sites in all.
-void sp_cpu_share(const cpu_device *device, int64_t site_visits, cpu_work *work, const void *context, int64_t tasks);
 
 // Waking the threads costs more than a little work does.
 static inline int cpu_threads_for(const cpu_device *device, int64_t site_visits) {

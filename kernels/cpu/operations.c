@@ -4,9 +4,6 @@
 #include "site/motion.h"
 #include "site/sphere.h"
 
-// Threads share out tiles of sites. Sums are made tile by tile, so they do not depend on the number of threads.
-enum { TILE = 2048 };
-
 static bool find_table(cpu_device *device, cpu_table *table) {
     void **block = &device->table[PRECISION];
     const int64_t stride = device->base.stride;
@@ -21,40 +18,30 @@ static bool find_table(cpu_device *device, cpu_table *table) {
 
 typedef void tile_loop(cpu_table table, const void *jobs, int job, int64_t begin, int64_t end, double *partial);
 
-// Jobs that follow links go one after another, since a tile shares its neighbours with the next. Others take each tile
-// in turn, since they often share fields.
-typedef enum { BY_JOB, BY_TILE } loop_order;
-
 typedef struct {
     tile_loop *loop;
-    loop_order order;
     cpu_table table;
     const void *jobs;
-    int64_t count, tiles;
+    int64_t tiles;
     double *partials;
     int values; // in a partial result
 } tiling;
 
-static void do_tiles(const void *context, int64_t first, int64_t end) {
+static void do_tile(const void *context, int job, cpu_tile tile) {
     const tiling *t = context;
-    for (int64_t task = first; task < end; task++) {
-        const int64_t job = t->order == BY_JOB ? task / t->tiles : task % t->count;
-        const int64_t tile = t->order == BY_JOB ? task % t->tiles : task / t->count;
-        t->loop(t->table, t->jobs, (int)job, tile * TILE, smaller((tile + 1) * TILE, t->table.sites.stride),
-                t->partials + (job * t->tiles + tile) * t->values);
-    }
+    t->loop(t->table, t->jobs, job, tile.begin, tile.end, t->partials + (job * t->tiles + tile.index) * t->values);
 }
 
-static void for_tiles(sp_device *base, tile_loop *loop, loop_order order, const void *jobs, int count, int sums,
+static void for_tiles(sp_device *base, tile_loop *loop, cpu_order order, const void *jobs, int count, int sums,
                       int maxima, double *results) {
     cpu_device *device = (cpu_device *)base;
-    const int64_t tiles = (base->stride + TILE - 1) / TILE;
+    const int64_t tiles = sp_cpu_tile_count(base);
     const int values = sums + maxima;
     double *partials = sp_cpu_partials(device, (size_t)(count * tiles * values + 1));
-    tiling all = {loop, order, .jobs = jobs, count, tiles, partials, values};
+    tiling all = {loop, .jobs = jobs, tiles, partials, values};
     if (!find_table(device, &all.table))
         return;
-    sp_cpu_share(device, count * base->stride, do_tiles, &all, count * tiles);
+    sp_cpu_share(device, (cpu_work){do_tile, &all, count, order, count * base->stride});
     for (int64_t job = 0; results && job < count; job++)
         for (int k = 0; k < values; k++) {
             double total = 0;

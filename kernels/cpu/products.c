@@ -1,6 +1,8 @@
 // Products of blocks of fields. They are tall and thin, so a chunk of every field fits in the cache at once.
 #include "cpu/variant.h"
 
+#include <string.h>
+
 // A patch of a product is as much of it as the registers hold.
 enum { CHUNK = 1024, ROWS = 4, COLUMNS = 3, PIECE = ROWS * LANES };
 
@@ -22,7 +24,7 @@ SITE void gram_patch(const gram_chunk *c, int64_t row, int rows, int64_t column,
         for (int i = 0; i < rows; i++) {
             tally total = {0};
             tally_add(&total, 0, sum[j][i]);
-            c->products[(column + j) * c->a_fields + row + i] = tally_sum(&total, 0);
+            c->products[(column + j) * c->a_fields + row + i] += tally_sum(&total, 0);
         }
 }
 
@@ -52,39 +54,41 @@ static void gram_of_chunk(const gram_chunk *c, int b_fields) {
 typedef struct {
     const sp_gram_job *jobs;
     int count, a_fields, b_fields;
-    int64_t length;
+    int64_t stride;
     double *partials;
 } gram_batch;
 
-static void gram_chunks(const void *context, int64_t first, int64_t end) {
+// Each component of a job is a job of its own.
+static void gram_of_tile(const void *context, int part, cpu_tile tile) {
     const gram_batch *g = context;
-    for (int64_t task = first; task < end; task++) {
-        const int64_t begin = task / g->count * CHUNK;
-        const sp_gram_job *job = &g->jobs[task % g->count];
-        const gram_chunk chunk = {(const real *)job->a + begin,
-                                  (const real *)job->b + begin,
+    const sp_gram_job *job = &g->jobs[part % g->count];
+    const int64_t entries = (int64_t)g->a_fields * g->b_fields, component = part / g->count * g->stride;
+    double *products = g->partials + (3 * tile.index * g->count + part) * entries;
+    memset(products, 0, entries * sizeof *products);
+    for (int64_t site = tile.begin; site < tile.end; site += CHUNK) {
+        const gram_chunk chunk = {(const real *)job->a + component + site,
+                                  (const real *)job->b + component + site,
                                   g->a_fields,
-                                  g->length,
-                                  smaller(CHUNK, g->length - begin),
-                                  g->partials + task * g->a_fields * g->b_fields};
+                                  3 * g->stride,
+                                  smaller(CHUNK, tile.end - site),
+                                  products};
         gram_of_chunk(&chunk, g->b_fields);
     }
 }
 
 void cpu_gram(sp_device *base, const sp_gram_job *jobs, int count, int a_fields, int b_fields, double *results) {
     cpu_device *device = (cpu_device *)base;
-    const int64_t length = 3 * base->stride, chunks = (length + CHUNK - 1) / CHUNK;
-    const int64_t entries = (int64_t)a_fields * b_fields;
-    double *partials = sp_cpu_partials(device, (size_t)(count * chunks * entries + 1));
+    const int64_t parts = 3 * sp_cpu_tile_count(base), entries = (int64_t)count * a_fields * b_fields;
+    double *partials = sp_cpu_partials(device, (size_t)(parts * entries + 1));
     if (!partials)
         return;
-    const gram_batch batch = {jobs, count, a_fields, b_fields, length, partials};
-    sp_cpu_share(device, count * base->stride * entries / 4, gram_chunks, &batch, count * chunks);
-    for (int64_t entry = 0; entry < count * entries; entry++)
+    const gram_batch batch = {jobs, count, a_fields, b_fields, base->stride, partials};
+    sp_cpu_share(device, (cpu_work){gram_of_tile, &batch, 3 * count, BY_TILE, base->stride * entries / 4});
+    for (int64_t entry = 0; entry < entries; entry++)
         results[entry] = 0;
-    for (int64_t chunk = 0; chunk < chunks; chunk++)
-        for (int64_t entry = 0; entry < count * entries; entry++)
-            results[entry] += partials[chunk * count * entries + entry];
+    for (int64_t part = 0; part < parts; part++)
+        for (int64_t entry = 0; entry < entries; entry++)
+            results[entry] += partials[part * entries + entry];
 }
 
 // Two fields of the result at a time, or the last one twice.
@@ -107,23 +111,23 @@ typedef struct {
     real *out;
     const real *in, *weights;
     int out_fields, in_fields;
-    int64_t length;
+    int64_t stride;
 } combination;
 
-static void combine_pieces(const void *context, int64_t first, int64_t end) {
+static void combine_tile(const void *context, int component, cpu_tile tile) {
     const combination *c = context;
-    for (int64_t begin = first * PIECE; begin < end * PIECE; begin += PIECE)
-        combine_registers(c->out + begin, c->out_fields, c->in + begin, c->in_fields, c->length, c->weights);
+    for (int64_t at = component * c->stride + tile.begin; at < component * c->stride + tile.end; at += PIECE)
+        combine_registers(c->out + at, c->out_fields, c->in + at, c->in_fields, 3 * c->stride, c->weights);
 }
 
 void cpu_combine(sp_device *base, void *out, int out_fields, const void *in, int in_fields, const double *weights) {
     cpu_device *device = (cpu_device *)base;
-    const int64_t length = 3 * base->stride, entries = (int64_t)in_fields * out_fields;
+    const int64_t entries = (int64_t)in_fields * out_fields;
     real *own_weights = (real *)sp_cpu_partials(device, (size_t)entries + 1);
     if (!own_weights)
         return;
     for (int64_t entry = 0; entry < entries; entry++)
         own_weights[entry] = (real)weights[entry];
-    const combination all = {out, in, own_weights, out_fields, in_fields, length};
-    sp_cpu_share(device, base->stride * in_fields, combine_pieces, &all, length / PIECE);
+    const combination all = {out, in, own_weights, out_fields, in_fields, base->stride};
+    sp_cpu_share(device, (cpu_work){combine_tile, &all, 3, BY_TILE, base->stride * in_fields});
 }

@@ -1,8 +1,8 @@
 // What the files that are compiled for each precision and instruction set offer one another.
 #pragma once
 
-#include "cpu/device.h"
 #include "cpu/lanes.h"
+#include "cpu/tiles.h"
 #include "site/demag_job.h"
 
 #define cpu_demag_field CPU_NAME(sp_cpu_demag_field)
