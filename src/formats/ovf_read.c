@@ -129,9 +129,9 @@ static bool read_binary(reader *r, int width, int64_t sites, double *values) {
 static void skip_separators(reader *r) {
     for (;;) {
         r->at += strspn(r->at, " \t\r\n,");
-        reader ahead = *r;
         if (*r->at != '#')
             return;
+        reader ahead = *r;
         header_line line = read_line(&ahead);
         if (strcmp(line.key, "end") == 0)
             return;
