@@ -143,6 +143,7 @@ sp_device *sp_cpu_open(const sp_hamiltonian *hamiltonian, int threads, int gpu) 
     device->base.most_links = sp_most_links(hamiltonian);
     device->hamiltonian = hamiltonian;
     device->threads = threads > 0 ? threads : omp_get_max_threads();
+    device->base.cache_bytes = device->threads * (int64_t)sysconf(_SC_LEVEL2_CACHE_SIZE);
     name_processor(device->base.name, sizeof device->base.name);
     return &device->base;
 }

@@ -6,8 +6,12 @@
 #include <math.h>
 #include <stdlib.h>
 
+size_t sp_field_bytes(const sp_solver *solver, sp_precision precision) {
+    return 3 * (size_t)solver->device->stride * (precision == SP_SINGLE ? 4 : 8);
+}
+
 sp_block sp_block_allocate(sp_solver *solver, sp_precision precision, int count) {
-    const size_t field_bytes = 3 * (size_t)solver->device->stride * (precision == SP_SINGLE ? 4 : 8);
+    const size_t field_bytes = sp_field_bytes(solver, precision);
     return (sp_block){solver->device->allocate(solver->device, field_bytes * count), field_bytes, count, precision};
 }
 

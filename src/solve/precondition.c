@@ -64,10 +64,8 @@ static void plan_sweeps(int degree, const double *roots, double middle, double h
         *sweeps = (factor){1, 1 / middle, -1 / middle};
 }
 
-void sp_precondition(sp_solver *solver, sp_precision precision, double effort, const sp_precondition_job *jobs,
-                     int count) {
-    if (count == 0)
-        return;
+static void apply(sp_solver *solver, sp_precision precision, double effort, const sp_precondition_job *jobs,
+                  int count) {
     const int degree = degree_for(solver, effort), sweeps = degree - 1;
     const double half_width = solver->scales.exchange_max / 2;
     double roots[MAX_DEGREE / 2], shifts[count];
@@ -96,4 +94,14 @@ void sp_precondition(sp_solver *solver, sp_precision precision, double effort, c
         }
         sp_operations_in(solver, precision)->sweep(solver->device, sweep, count);
     }
+}
+
+// A job's sweeps go back and forth between three fields, so only as many jobs go together as stay in the cache.
+void sp_precondition(sp_solver *solver, sp_precision precision, double effort, const sp_precondition_job *jobs,
+                     int count) {
+    const int64_t cache = solver->device->cache_bytes;
+    const int together =
+        cache > 0 ? (int)fmax(1, (double)cache / (3 * (double)sp_field_bytes(solver, precision))) : count;
+    for (int first = 0; first < count; first += together)
+        apply(solver, precision, effort, jobs + first, (int)fmin(together, count - first));
 }

@@ -48,6 +48,7 @@ typedef struct {
     sp_precision precision;
 } sp_block;
 
+size_t sp_field_bytes(const sp_solver *solver, sp_precision precision);
 sp_block sp_block_allocate(sp_solver *solver, sp_precision precision, int count);
 void sp_block_release(sp_solver *solver, sp_block *block);
 
