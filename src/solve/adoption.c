@@ -1,6 +1,7 @@
 #include "solve/adoption.h"
 
 #include "solve/join.h"
+#include "solve/newton.h"
 #include "solve/saddle.h"
 
 #include <math.h>
@@ -22,6 +23,20 @@ static double find_way(sp_solver *solver, const sp_rehearsal *r, int image, cons
     return sp_gap_between(solver, m, next, sp_block_field(work, MODE)).length;
 }
 
+// Leaves a saddle's way over it in MODE.
+static void converge(sp_solver *solver, const sp_rehearsal *r, int image, sp_point *point, const sp_block *work) {
+    const bool saddle = r->images[image].role == SP_SADDLE;
+    const double reach = saddle ? find_way(solver, r, image, point->m, work) / 2 : 0;
+    const double tolerance = sp_stability_tolerance(solver, r->barrier);
+    if (sp_newton_polish(solver, point, tolerance))
+        return;
+    if (saddle)
+        sp_saddle_find(solver, point, sp_block_field(work, MODE),
+                       (sp_saddle_limits){-INFINITY, INFINITY, reach, tolerance, 2 * SP_FORETOLD});
+    else
+        sp_relax(solver, point, 1, SP_STRIDE);
+}
+
 // Outside the window, all of a rehearsed path is as its first end.
 static bool confirm(sp_solver *solver, const sp_rehearsal *r, int image, const sp_point ends[2], const sp_block *work,
                     fixed_point *fixed) {
@@ -36,13 +51,7 @@ static bool confirm(sp_solver *solver, const sp_rehearsal *r, int image, const s
         fixed->state = sp_block_allocate(solver, SP_DOUBLE, 1);
         point->m = fixed->state.memory;
         sp_field_copy(solver, point->m, SP_DOUBLE, rehearsed, SP_DOUBLE);
-        if (mode) {
-            const double reach = find_way(solver, r, image, point->m, work) / 2;
-            sp_saddle_find(solver, point, mode,
-                           (sp_saddle_limits){-INFINITY, INFINITY, reach, tolerance, 2 * SP_FORETOLD});
-        } else {
-            sp_relax(solver, point, 1, SP_STRIDE);
-        }
+        converge(solver, r, image, point, work);
     }
     sp_spectrum *spectrum = &fixed->spectrum;
     return point->torque <= tolerance && sp_gap_between(solver, point->m, rehearsed, NULL).max_angle < SP_FORETOLD &&

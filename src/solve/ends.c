@@ -1,5 +1,6 @@
 // The start of a search: two ends that are distinct and stable, and the first guess between them.
 #include "solve/adoption.h"
+#include "solve/newton.h"
 
 #include <math.h>
 
@@ -27,8 +28,9 @@ static void relax_ends(sp_solver *solver, sp_point ends[2], double stride, sp_re
     sp_relax_roughly(solver, relaxed, count, stride);
     if (rehearsal)
         sp_rehearse(solver, ends, rehearsal);
-    const bool known = rehearsal && rehearsal->count > 0;
-    sp_relax_finely(solver, relaxed, count, stride, known ? sp_stability_tolerance(solver, rehearsal->barrier) : 0);
+    const double enough = rehearsal && rehearsal->count > 0 ? sp_stability_tolerance(solver, rehearsal->barrier) : 0;
+    if (enough == 0 || !sp_newton_polish(solver, &ends[0], enough) || !sp_newton_polish(solver, &ends[1], enough))
+        sp_relax_finely(solver, relaxed, count, stride, enough);
 }
 
 sp_block sp_search_relax_ends(sp_solver *solver, sp_point ends[2], sp_rehearsal *rehearsal) {

@@ -1,0 +1,97 @@
+// A step solves H step = -gradient by preconditioned conjugate gradients. Only the gradient needs double precision:
+// the step is small, and its own rounding is smaller still.
+#include "solve/newton.h"
+
+#include "solve/precondition.h"
+
+#include <math.h>
+
+enum { MAX_STEPS = 3, MAX_PRODUCTS = 40 };
+
+static const double MAX_TURN = 0.01; // radians; beyond this the energy may not be quadratic
+
+enum { GRADIENT, FIELD, TRIAL, EXACT_FIELDS };                                        // in double precision
+enum { STATE, OWN_FIELD, STEP, RESIDUAL, GUESS, DIRECTION, PRODUCT, WORKING_FIELDS }; // in the solver's precision
+
+static double dot(sp_solver *solver, const sp_block *work, int a, int b) {
+    double product = 0;
+    const sp_gram_job job = {sp_block_field(work, a), sp_block_field(work, b)};
+    sp_operations_in(solver, work->precision)->gram(solver->device, &job, 1, 1, 1, &product);
+    solver->device->wait(solver->device);
+    return product;
+}
+
+// to = keep * to + weight * from
+static sp_sum_job update(const sp_block *work, int to, double keep, double weight, int from) {
+    void *out = sp_block_field(work, to);
+    return (sp_sum_job){.out = out, .in = {out, sp_block_field(work, from)}, .weight = {keep, weight}};
+}
+
+// Solves H STEP = RESIDUAL, up to this torque. False if the step is too long to be trusted.
+static bool solve(sp_solver *solver, const sp_block *work, double tolerance) {
+    const sp_operations *operations = sp_operations_in(solver, work->precision);
+    const void *m = sp_block_field(work, STATE);
+    const sp_precondition_job guess = {sp_block_field(work, GUESS), sp_block_field(work, PRODUCT),
+                                       sp_block_field(work, RESIDUAL), m, 0};
+    const sp_hessian_job product = {m, sp_block_field(work, OWN_FIELD), sp_block_field(work, DIRECTION),
+                                    sp_block_field(work, PRODUCT)};
+    double last = INFINITY;
+    for (int k = 0; k < MAX_PRODUCTS; k++) {
+        sp_precondition(solver, work->precision, SP_ROUGH_INVERSE, &guess, 1);
+        const double size = dot(solver, work, RESIDUAL, GUESS);
+        const sp_sum_job conjugate = update(work, DIRECTION, size / last, 1, GUESS);
+        operations->sum(solver->device, &conjugate, 1, NULL);
+        sp_hessian(solver, work->precision, &product, 1);
+        const double length = size / dot(solver, work, DIRECTION, PRODUCT);
+        const sp_sum_job advance[] = {update(work, STEP, k > 0, length, DIRECTION),
+                                      update(work, RESIDUAL, 1, -length, PRODUCT)};
+        sp_norm norms[2] = {0};
+        operations->sum(solver->device, advance, 2, norms);
+        if (!sp_solver_running(solver) || !isfinite(length) || sqrt(norms[0].max_site_squared) > MAX_TURN)
+            return false;
+        if (sqrt(norms[1].max_site_squared) <= tolerance)
+            break;
+        last = size;
+    }
+    return true;
+}
+
+static sp_point evaluate(sp_solver *solver, const sp_block *exact, void *m) {
+    const sp_evaluate_job job =
+        sp_evaluate_job_for(solver, m, sp_block_field(exact, GRADIENT), sp_block_field(exact, FIELD));
+    sp_evaluation evaluation = {0};
+    sp_evaluate(solver, SP_DOUBLE, &job, 1, &evaluation);
+    solver->device->wait(solver->device);
+    return (sp_point){m, sp_energy_of(&evaluation), sqrt(evaluation.max_torque_squared)};
+}
+
+// The gradient and the field must be the point's. False, and the point stays, unless the step lowers its torque.
+static bool take_step(sp_solver *solver, sp_point *point, const sp_block *exact, const sp_block *work,
+                      double tolerance) {
+    void *gradient = sp_block_field(exact, GRADIENT), *trial = sp_block_field(exact, TRIAL);
+    sp_field_copy(solver, sp_block_field(work, STATE), work->precision, point->m, SP_DOUBLE);
+    sp_field_copy(solver, sp_block_field(work, OWN_FIELD), work->precision, sp_block_field(exact, FIELD), SP_DOUBLE);
+    sp_field_copy(solver, sp_block_field(work, RESIDUAL), work->precision, gradient, SP_DOUBLE);
+    if (!solve(solver, work, tolerance / 2))
+        return false;
+    sp_field_copy(solver, gradient, SP_DOUBLE, sp_block_field(work, STEP), work->precision);
+    sp_operations_in(solver, SP_DOUBLE)->move(solver->device, &(sp_move_job){trial, point->m, {gradient}, {-1}}, 1);
+    const sp_point moved = evaluate(solver, exact, trial);
+    if (!(moved.torque < point->torque))
+        return false;
+    sp_field_copy(solver, point->m, SP_DOUBLE, trial, SP_DOUBLE);
+    *point = (sp_point){point->m, moved.energy, moved.torque};
+    return true;
+}
+
+bool sp_newton_polish(sp_solver *solver, sp_point *point, double tolerance) {
+    sp_block exact = sp_block_allocate(solver, SP_DOUBLE, EXACT_FIELDS);
+    sp_block work = sp_block_allocate(solver, solver->precision, WORKING_FIELDS);
+    *point = evaluate(solver, &exact, point->m);
+    for (int step = 0; step < MAX_STEPS && sp_solver_report(solver, point->torque) && point->torque > tolerance; step++)
+        if (!take_step(solver, point, &exact, &work, tolerance))
+            break;
+    sp_block_release(solver, &work);
+    sp_block_release(solver, &exact);
+    return sp_solver_running(solver) && point->torque <= tolerance;
+}
