@@ -123,6 +123,17 @@ Test(rehearsal, gives_the_collapse_of_a_small_skyrmion) {
     sp_path_free(&path);
 }
 
+// The uniform state's lowest mode, at 22 T, is the saddle's guard. It must not hide the saddle's own at 6.5 T.
+Test(rehearsal, gives_the_same_modes_from_the_other_end) {
+    skip_if_sanitized();
+    sp_path path = expect_as_on_the_whole_sample(
+        SKYRMION, OVERRIDES("initial={type=\"uniform\"; m=(0,0,1)}",
+                            "final={type=\"skyrmion\"; radius=1.5e-9; core=-1; center=(1e-10,0.5e-10,0)}"));
+    cr_expect_gt(path.window_sites, 0);
+    cr_expect_float_eq(path.saddles[0].eigenvalues_T[2], 6.472, 0.01);
+    sp_path_free(&path);
+}
+
 #define WALL_AT(x)                                                                                                     \
     "{ type = \"wall\"; center = (" x ", 0, 0); normal = (1, 0, 0); from = (0, 0, 1); to = (0, 0, -1);"                \
     "  through = (-1, 0, 0); width = 4e-9; }"

@@ -77,15 +77,17 @@ static sp_band lay_band(sp_solver *solver, const sp_rehearsal *r, const fixed_po
     return band;
 }
 
-bool sp_adopt(sp_solver *solver, const sp_rehearsal *r, const sp_point ends[2], sp_search *search) {
+bool sp_adopt(sp_solver *solver, sp_rehearsal *r, const sp_point ends[2], sp_search *search) {
     fixed_point *fixed = r->count > 0 ? sp_solver_allocate(solver, r->count, sizeof *fixed) : NULL;
     if (!fixed)
         return false;
     sp_block work = sp_block_allocate(solver, SP_DOUBLE, FIELDS);
     solver->stage = SP_COST_SADDLE;
     solver->rehearsal = r;
-    bool holds = true;
-    for (int k = 0; holds && k < r->count; k++)
+    const int last = r->count - 1;
+    bool holds = r->ends_checked =
+        confirm(solver, r, 0, ends, &work, &fixed[0]) && confirm(solver, r, last, ends, &work, &fixed[last]);
+    for (int k = 1; holds && k < last; k++)
         holds = r->images[k].role < SP_SADDLE || confirm(solver, r, k, ends, &work, &fixed[k]);
     solver->rehearsal = NULL;
     solver->stage = SP_COST_BAND;

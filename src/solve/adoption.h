@@ -5,4 +5,4 @@
 #include "solve/rehearsal.h"
 
 // The ends must be relaxed. False, and the search is left alone, if there is no path or it does not hold.
-bool sp_adopt(sp_solver *solver, const sp_rehearsal *rehearsal, const sp_point ends[2], sp_search *search);
+bool sp_adopt(sp_solver *solver, sp_rehearsal *rehearsal, const sp_point ends[2], sp_search *search);

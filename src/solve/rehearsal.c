@@ -1,7 +1,5 @@
 #include "solve/rehearsal.h"
 
-#include "solve/join.h"
-
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -131,31 +129,6 @@ void sp_rehearsal_close(sp_rehearsal *r) {
         free(image->m);
     free(r->images);
     sp_mode_memory_clear(&r->modes);
+    free(r->floor_mode);
     sp_window_close(&r->window);
-}
-
-// -1 if none is near.
-static int remembered_point(const sp_rehearsal *r, const double *m) {
-    for (int k = 0; k < SP_REMEMBERED_POINTS; k++)
-        if (r->modes.points[k].fields && sp_window_miss(&r->window, r->modes.points[k].fields, m) < SP_FORETOLD)
-            return k;
-    return -1;
-}
-
-int sp_rehearsal_modes(sp_solver *solver, sp_modes *modes, double *highest) {
-    const sp_rehearsal *r = solver->rehearsal;
-    double *host = sp_field_download(solver, modes->m);
-    const int point = host ? remembered_point(r, host) : -1;
-    int count = 0;
-    for (; point >= 0 && count < r->modes.points[point].count && count + 1 < modes->count; count++) {
-        const double *vector = r->modes.points[point].fields + 3 * r->modes.sites * (1 + count);
-        if (!sp_window_holds(&r->window, vector, NULL))
-            break;
-        memset(host, 0, 3 * solver->problem->hamiltonian.sites * sizeof *host);
-        sp_window_paste(&r->window, vector, host);
-        solver->device->upload(solver->device, sp_modes_vector(modes, count), host);
-        *highest = r->modes.points[point].values[count];
-    }
-    free(host);
-    return count;
 }

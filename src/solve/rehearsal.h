@@ -3,7 +3,6 @@
 #pragma once
 
 #include "model/window.h"
-#include "solve/modes.h"
 #include "solve/search.h"
 
 typedef struct {
@@ -17,8 +16,11 @@ struct sp_rehearsal {
     int count;    // 0 if there was no rehearsal, or its path cannot be used
     int spacings; // as in sp_band
     double barrier;
-    sp_mode_memory modes;
+    sp_mode_memory modes; // of the window
     sp_warnings warnings;
+    // From the check on the whole sample: the lowest mode of the stiffer end, as a host field, and its eigenvalue.
+    bool ends_checked;
+    double *floor_mode, floor;
 };
 
 // The ends must be roughly relaxed. If a path is found, they take over its minima.
@@ -27,7 +29,3 @@ void sp_rehearsal_close(sp_rehearsal *rehearsal);
 
 // to = an image within the window, and the state `outside` elsewhere. Both are in double precision, and may be one.
 void sp_rehearsal_place(sp_solver *solver, const sp_rehearsal *rehearsal, int image, const void *outside, void *to);
-
-// As sp_modes_recall, from the solver's rehearsal: the modes at the same point that die away within the window.
-// `highest` receives the eigenvalue of the last.
-int sp_rehearsal_modes(sp_solver *solver, sp_modes *modes, double *highest);

@@ -33,7 +33,7 @@ struct sp_solver {
     sp_precision precision; // of the iterations that need not be in double
     sp_scales scales;
     sp_memory_plan memory;
-    const sp_rehearsal *rehearsal; // while its points are being checked; else NULL
+    sp_rehearsal *rehearsal; // while its points are being checked; else NULL
     sp_cost_stage stage;           // to which field evaluations are charged
     int64_t evaluations[SP_COST_STAGES];
     sp_progress progress;

@@ -1,7 +1,7 @@
 #include "solve/stability.h"
 
 #include "solve/mode_memory.h"
-#include "solve/rehearsal.h"
+#include "solve/rehearsed_modes.h"
 #include "solve/saddle.h"
 
 #include <math.h>
@@ -77,15 +77,6 @@ typedef struct {
     sp_spectrum spectrum;
 } analysis;
 
-// The vectors that start afresh look for lower modes outside the window. If each of them finds one, the guard ends as
-// one of the window's modes, and there may be more.
-static bool solve_as_rehearsed(sp_solver *solver, sp_modes *modes, double accuracy, double negligible) {
-    double highest = 0;
-    const int guessed = solver->rehearsal ? sp_rehearsal_modes(solver, modes, &highest) : 0;
-    return guessed > 0 && sp_modes_solve(solver, modes, guessed, accuracy, negligible, MAX_ITERATIONS) &&
-           modes->values[modes->count - 1] > highest + 0.1 * fabs(highest) + 1e-3 * solver->scales.local;
-}
-
 // Solves for `count` modes, starting from those already known, or else from the path. False if they did not converge.
 static bool analyse(sp_solver *solver, analysis *a, const void *m, const void *path, int count, double accuracy,
                     double barrier) {
@@ -97,7 +88,7 @@ static bool analyse(sp_solver *solver, analysis *a, const void *m, const void *p
     sp_modes_move_to(solver, modes, m);
     // Even a mode spread over the whole sample is flat below this.
     const double negligible = fmax(SP_FLAT * barrier / (double)solver->scales.free_sites, 1e-6 * solver->scales.local);
-    bool converged = known.count == 0 && solve_as_rehearsed(solver, modes, accuracy, negligible);
+    bool converged = known.count == 0 && sp_modes_solve_as_rehearsed(solver, modes, accuracy, negligible, MAX_ITERATIONS);
     if (!converged) {
         int guessed = known.count > 0 ? known.count : sp_modes_recall(solver, modes);
         if (path && guessed == 0)
@@ -169,8 +160,10 @@ sp_verdict sp_stability_check(sp_solver *solver, const sp_point *point, void *mo
             break;
     }
     *spectrum = a.spectrum;
-    if (verdict == SP_STABLE)
+    if (verdict == SP_STABLE) {
         sp_modes_remember(solver, &a.modes);
+        sp_rehearsal_note_modes(solver, &a.modes);
+    }
     // A flat mode's eigenvector is an arbitrary mixture with the zero modes; the guess then tells the way better.
     const int path = spectrum->path_mode;
     if (mode && verdict == SP_STABLE && spectrum->changes[path] < -SP_FLAT * barrier) {
