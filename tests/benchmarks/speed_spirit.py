@@ -5,8 +5,9 @@ import math
 import os
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -21,10 +22,12 @@ MEV = 1.602176634e-22
 BOHR_MAGNETON = 9.2740100783e-24
 TOLERANCE = 1e-4
 MOST_SECONDS = 10.0  # for each of Spirit's trials
+ROUNDS = 7
 
 # Spirit's solver, the iterations before its highest image climbs, and its spring constant. But for VP's, they did best
 # in a scan on 32 x 32 spins.
-TRIALS = [
+Trial = tuple[str, int, float]
+TRIALS: list[Trial] = [
     ("LBFGS_OSO", 5, 1.0),
     ("LBFGS_OSO", 5, 10.0),
     ("LBFGS_OSO", 15, 10.0),
@@ -113,19 +116,13 @@ def start_band(spirit: int, solver: str) -> None:
 
 
 def spirit_milliseconds(spirit: int) -> float:
-    """An iteration of velocity projection: the best of 3 means of 10."""
-    make_first_guess(spirit, relax=False)
-    start_band(spirit, "VP")
-    times = []
-    for _ in range(3):
-        start = time.perf_counter()
-        simulation.n_shot(spirit, 10)
-        times.append(1e3 * (time.perf_counter() - start) / 10)
-    simulation.stop_all(spirit)
-    return min(times)
+    """An iteration of a band that has been started: the mean of 10."""
+    start = time.perf_counter()
+    simulation.n_shot(spirit, 10)
+    return 1e3 * (time.perf_counter() - start) / 10
 
 
-def spirit_to_barrier(spirit: int, trial: tuple[str, int, float], barrier: float, limit: float) -> tuple[float, int]:
+def follow_trial(spirit: int, trial: Trial, barrier: float, limit: float) -> tuple[float, int]:
     """Seconds and iterations. Spirit is spared a test of convergence: it is stopped once it holds the known answer."""
     solver, before_climbing, spring = trial
     start = time.perf_counter()
@@ -150,6 +147,11 @@ def spirit_to_barrier(spirit: int, trial: tuple[str, int, float], barrier: float
     return reached if held else (math.inf, iterations)
 
 
+def spirit_to_barrier(scratch: Path, trial: Trial, barrier: float, limit: float) -> tuple[float, int]:
+    with open_spirit(scratch, dipoles=False) as spirit:
+        return follow_trial(spirit, trial, barrier, limit)
+
+
 def check_same_energy(spinpass: Spinpass, spirit: int, *settings: str) -> None:
     system.update_data(spirit)
     theirs = system.get_energy(spirit) * MEV
@@ -158,44 +160,57 @@ def check_same_energy(spinpass: Spinpass, spirit: int, *settings: str) -> None:
         raise Failure(f"the Hamiltonians differ: {ours} J in spinpass and {theirs} J in Spirit")
 
 
+def best_in_turn(*timers: Callable[[], float]) -> list[float]:
+    """A shared machine's speed drifts within seconds, so the rivals take turns, and each keeps its best time."""
+    rounds = [[timer() for timer in timers] for _ in range(ROUNDS)]
+    return [min(times) for times in zip(*rounds, strict=True)]
+
+
 def compare_iterations(spinpass: Spinpass, targets: Targets, scratch: Path, initial: str) -> None:
     columns = "dipoles", "Spirit", "one thread", "times faster", "two threads", "speed-up"
-    table("Milliseconds an iteration of velocity projection, the best of 3", *columns)
+    table(f"Milliseconds an iteration of velocity projection, the best of {ROUNDS}", *columns)
     for dipoles in (False, True):
         settings = initial, "initial.relax=false", "final.relax=false", "path.optimizer=vp", "path.adaptive=false"
         model = f"demag={str(dipoles).lower()}"
+        ours = [partial(spinpass.using("--threads", count).milliseconds, "lattice", model, *settings) for count in "12"]
         with open_spirit(scratch, dipoles) as spirit:
             check_same_energy(spinpass, spirit, model, *settings)
-            theirs = spirit_milliseconds(spirit)
-        one, two = (
-            min(spinpass.using("--threads", threads).milliseconds("lattice", model, *settings) for _ in range(3))
-            for threads in "12"
-        )
+            make_first_guess(spirit, relax=False)
+            start_band(spirit, "VP")
+            theirs, one, two = best_in_turn(partial(spirit_milliseconds, spirit), *ours)
+            simulation.stop_all(spirit)
         faster, speed_up = targets.at_least(theirs / one, 10), targets.at_least(one / two, 1.7)
         row("yes" if dipoles else "no", theirs, one, faster, two, speed_up)
 
 
-def compare_barriers(spinpass: Spinpass, targets: Targets, scratch: Path, initial: str) -> None:
-    ours = spinpass.using("--threads", "1").median_run("lattice", initial)
-    if math.isnan(ours.barrier):
-        raise Failure(ours.result["explanation"])
-    table(f"One thread to the barrier of {ours.barrier / MEV:.4f} meV", "solver", "iterations", "seconds")
-    row("spinpass, the whole process with its checks", ours.result["cost"]["iterations"], ours.seconds)
-    best = MOST_SECONDS
+def choose_trial(scratch: Path, barrier: float) -> Trial:
+    table(f"Spirit's trials, to the barrier of {barrier / MEV:.4f} meV", "solver", "iterations", "seconds")
+    best, winner = MOST_SECONDS, TRIALS[0]
     for trial in TRIALS:
-        with open_spirit(scratch, dipoles=False) as spirit:
-            seconds, iterations = spirit_to_barrier(spirit, trial, ours.barrier, best)
+        seconds, iterations = spirit_to_barrier(scratch, trial, barrier, best)
         row(
-            "Spirit {}, climbing after {}, spring {:g}".format(*trial),
+            "{}, climbing after {}, spring {:g}".format(*trial),
             iterations,
             seconds if math.isfinite(seconds) else f"not there after {best:.3g}",
         )
-        best = min(best, seconds)
-    row(
-        "times faster" if best < MOST_SECONDS else "times faster, at least",
-        "",
-        targets.at_least(best / ours.seconds, 10),
+        if seconds < best:
+            best, winner = seconds, trial
+    return winner
+
+
+def compare_barriers(spinpass: Spinpass, targets: Targets, scratch: Path, initial: str) -> None:
+    run = partial(spinpass.using("--threads", "1").run, "lattice", initial)
+    first = run()
+    if math.isnan(first.barrier):
+        raise Failure(first.result["explanation"])
+    trial = choose_trial(scratch, first.barrier)
+    theirs, ours = best_in_turn(
+        lambda: min(spirit_to_barrier(scratch, trial, first.barrier, MOST_SECONDS)[0], MOST_SECONDS),
+        lambda: run().seconds,
     )
+    columns = "Spirit's best trial", "spinpass, the whole process with its checks", "times faster"
+    table(f"Seconds to the barrier on one thread, the best of {ROUNDS}", *columns)
+    row(theirs if theirs < MOST_SECONDS else f"over {theirs:g}", ours, targets.at_least(theirs / ours, 10))
 
 
 def compare(spinpass: Spinpass, targets: Targets) -> None:
