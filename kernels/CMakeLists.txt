@@ -1,5 +1,5 @@
 # The CPU back end joins the library, once for each precision and instruction set; it picks one when it starts.
-target_sources(internals PRIVATE cpu/device.c cpu/tiles.c)
+target_sources(internals PRIVATE cpu/device.c cpu/share.c)
 set(instruction_sets base)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   list(APPEND instruction_sets avx2 avx512)

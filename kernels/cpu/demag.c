@@ -6,7 +6,6 @@
 #include "site/terms.h"
 
 #include <fftw3.h>
-#include <omp.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -260,36 +259,51 @@ static void convolve_strip(const cpu_demag *d, real *spectrum, int64_t strip, re
         }
 }
 
+// The jobs whose spectra are held. To the threads they are one job, so that a thread keeps to a spectrum if it can.
+typedef struct {
+    const cpu_demag *d;
+    demag_reader *reader;
+    const void *jobs;
+    int first;
+    const real *scale;
+    int64_t stride;
+    bool convolved;
+} batch;
+
+static void transform_rows(const void *context, cpu_task task) {
+    const batch *b = context;
+    const cpu_demag *d = b->d;
+    const int64_t groups = d->channels * d->row_groups, job = task.piece / groups;
+    const int64_t channel = task.piece % groups / d->row_groups, row = task.piece % d->row_groups * ROWS;
+    const int64_t site = channel % d->planes * d->nx * d->ny * d->nz, start = channel / d->planes * b->stride + site;
+    real *spectrum = d->spectra + job * d->spectrum_size, *work = d->work + task.thread * d->work_size;
+    if (b->convolved)
+        rows_back(d, b->reader(b->jobs, b->first + (int)job).out + start, spectrum, channel, row, work);
+    else
+        rows_forward(d, b->reader(b->jobs, b->first + (int)job).in + start, b->scale + site, spectrum, channel, row,
+                     work);
+}
+
+static void convolve(const void *context, cpu_task task) {
+    const cpu_demag *d = context;
+    convolve_strip(d, d->spectra + task.piece / d->strips * d->spectrum_size, task.piece % d->strips,
+                   d->work + task.thread * d->work_size);
+}
+
 void cpu_demag_field(cpu_device *device, demag_reader *reader, const void *jobs, int count, const real *scale) {
     if (!device->demag[PRECISION])
         device->demag[PRECISION] = open_demag(device);
     if (device->base.failure[0] || !fftw_can_work(device, device->demag[PRECISION]))
         return;
     const cpu_demag *d = device->demag[PRECISION];
-    const int64_t stride = device->base.stride, groups = d->channels * d->row_groups, cells = d->nx * d->ny * d->nz;
-#pragma omp parallel num_threads(cpu_threads_for(device, count *stride * 8))
-    {
-        const unsigned mode = cpu_flush_denormals();
-        real *work = d->work + omp_get_thread_num() * d->work_size;
-        for (int first = 0; first < count; first += d->batch) {
-            const int64_t batch = smaller(d->batch, count - first);
-#pragma omp for schedule(static)
-            for (int64_t task = 0; task < batch * groups; task++) {
-                const int64_t job = task / groups, c = task % groups / d->row_groups;
-                rows_forward(d, reader(jobs, first + (int)job).in + c / d->planes * stride + c % d->planes * cells,
-                             scale + c % d->planes * cells, d->spectra + job * d->spectrum_size, c,
-                             task % d->row_groups * ROWS, work);
-            }
-#pragma omp for schedule(static)
-            for (int64_t task = 0; task < batch * d->strips; task++)
-                convolve_strip(d, d->spectra + task / d->strips * d->spectrum_size, task % d->strips, work);
-#pragma omp for schedule(static)
-            for (int64_t task = 0; task < batch * groups; task++) {
-                const int64_t job = task / groups, c = task % groups / d->row_groups;
-                rows_back(d, reader(jobs, first + (int)job).out + c / d->planes * stride + c % d->planes * cells,
-                          d->spectra + job * d->spectrum_size, c, task % d->row_groups * ROWS, work);
-            }
-        }
-        cpu_restore_denormals(mode);
+    const int64_t stride = device->base.stride, visits = 8 * count * stride;
+    for (int first = 0; first < count; first += d->batch) {
+        const int64_t held = smaller(d->batch, count - first);
+        batch jobs_held = {d, reader, jobs, first, scale, stride, false};
+        const cpu_work rows = {transform_rows, &jobs_held, 1, held * d->channels * d->row_groups, BY_JOB, visits};
+        sp_cpu_share(device, rows);
+        sp_cpu_share(device, (cpu_work){convolve, d, 1, held * d->strips, BY_JOB, visits});
+        jobs_held.convolved = true;
+        sp_cpu_share(device, rows);
     }
 }

@@ -15,7 +15,7 @@ typedef struct {
     cpu_demag *demag[SP_PRECISIONS]; // likewise
     double *partials;                // one result a tile, added up in order afterwards
     size_t partial_count;
-    bool backwards; // the last operation's way through the tiles
+    bool backwards; // the last operation's way through its tasks
 } cpu_device;
 
 // The code for one precision and instruction set.
@@ -31,11 +31,6 @@ typedef struct {
 
 // NULL if the device has failed.
 double *sp_cpu_partials(cpu_device *device, size_t count);
-
-// Waking the threads costs more than a little work does.
-static inline int cpu_threads_for(const cpu_device *device, int64_t site_visits) {
-    return site_visits < 8192 ? 1 : device->threads;
-}
 
 // The far tail of a texture underflows in single precision, and denormal numbers are slow.
 static inline unsigned cpu_flush_denormals(void) {

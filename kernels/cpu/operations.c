@@ -27,21 +27,23 @@ typedef struct {
     int values; // in a partial result
 } tiling;
 
-static void do_tile(const void *context, int job, cpu_tile tile) {
+static void do_tile(const void *context, cpu_task task) {
     const tiling *t = context;
-    t->loop(t->table, t->jobs, job, tile.begin, tile.end, t->partials + (job * t->tiles + tile.index) * t->values);
+    const cpu_tile tile = cpu_tile_at(t->table.sites.stride, task.piece);
+    t->loop(t->table, t->jobs, task.job, tile.begin, tile.end,
+            t->partials + (task.job * t->tiles + task.piece) * t->values);
 }
 
 static void for_tiles(sp_device *base, tile_loop *loop, cpu_order order, const void *jobs, int count, int sums,
                       int maxima, double *results) {
     cpu_device *device = (cpu_device *)base;
-    const int64_t tiles = sp_cpu_tile_count(base);
+    const int64_t tiles = cpu_tile_count(base->stride);
     const int values = sums + maxima;
     double *partials = sp_cpu_partials(device, (size_t)(count * tiles * values + 1));
     tiling all = {loop, .jobs = jobs, tiles, partials, values};
     if (!find_table(device, &all.table))
         return;
-    sp_cpu_share(device, (cpu_work){do_tile, &all, count, order, count * base->stride});
+    sp_cpu_share(device, (cpu_work){do_tile, &all, count, tiles, order, count * base->stride});
     for (int64_t job = 0; results && job < count; job++)
         for (int k = 0; k < values; k++) {
             double total = 0;
@@ -71,14 +73,14 @@ static void for_tiles(sp_device *base, tile_loop *loop, cpu_order order, const v
 // NOLINTBEGIN(readability-non-const-parameter): all tile loops have one type
 SITE_LOOP(evaluate, BY_JOB, SP_TERMS, 1)
 SITE_LOOP(hessian, BY_JOB, 0, 0)
-SITE_LOOP(tangent, BY_TILE, 2, 2)
-SITE_LOOP(sum, BY_TILE, 1, 1)
-SITE_LOOP(move, BY_TILE, 0, 0)
-SITE_LOOP(interpolate, BY_TILE, 0, 0)
+SITE_LOOP(tangent, BY_PIECE, 2, 2)
+SITE_LOOP(sum, BY_PIECE, 1, 1)
+SITE_LOOP(move, BY_PIECE, 0, 0)
+SITE_LOOP(interpolate, BY_PIECE, 0, 0)
 SITE_LOOP(sweep, BY_JOB, 0, 0)
-SITE_LOOP(turn, BY_TILE, 0, 0)
+SITE_LOOP(turn, BY_PIECE, 0, 0)
 SITE_LOOP(advance, BY_JOB, 3, 1)
-SITE_LOOP(convert, BY_TILE, 0, 0)
+SITE_LOOP(convert, BY_PIECE, 0, 0)
 // NOLINTEND(readability-non-const-parameter)
 
 static void evaluate(sp_device *device, const sp_evaluate_job *jobs, int count, sp_evaluation *results) {

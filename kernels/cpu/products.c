@@ -4,7 +4,7 @@
 #include <string.h>
 
 // A patch of a product is as much of it as the registers hold.
-enum { CHUNK = 1024, ROWS = 4, COLUMNS = 3, PIECE = ROWS * LANES };
+enum { CHUNK = 1024, ROWS = 4, COLUMNS = 3, SPAN = ROWS * LANES };
 
 typedef struct {
     const real *a, *b;
@@ -59,11 +59,12 @@ typedef struct {
 } gram_batch;
 
 // Each component of a job is a job of its own.
-static void gram_of_tile(const void *context, int part, cpu_tile tile) {
+static void gram_of_tile(const void *context, cpu_task task) {
     const gram_batch *g = context;
-    const sp_gram_job *job = &g->jobs[part % g->count];
-    const int64_t entries = (int64_t)g->a_fields * g->b_fields, component = part / g->count * g->stride;
-    double *products = g->partials + (3 * tile.index * g->count + part) * entries;
+    const cpu_tile tile = cpu_tile_at(g->stride, task.piece);
+    const sp_gram_job *job = &g->jobs[task.job % g->count];
+    const int64_t entries = (int64_t)g->a_fields * g->b_fields, component = task.job / g->count * g->stride;
+    double *products = g->partials + (3 * task.piece * g->count + task.job) * entries;
     memset(products, 0, entries * sizeof *products);
     for (int64_t site = tile.begin; site < tile.end; site += CHUNK) {
         const gram_chunk chunk = {(const real *)job->a + component + site,
@@ -78,12 +79,13 @@ static void gram_of_tile(const void *context, int part, cpu_tile tile) {
 
 void cpu_gram(sp_device *base, const sp_gram_job *jobs, int count, int a_fields, int b_fields, double *results) {
     cpu_device *device = (cpu_device *)base;
-    const int64_t parts = 3 * sp_cpu_tile_count(base), entries = (int64_t)count * a_fields * b_fields;
+    const int64_t tiles = cpu_tile_count(base->stride), parts = 3 * tiles,
+                  entries = (int64_t)count * a_fields * b_fields;
     double *partials = sp_cpu_partials(device, (size_t)(parts * entries + 1));
     if (!partials)
         return;
     const gram_batch batch = {jobs, count, a_fields, b_fields, base->stride, partials};
-    sp_cpu_share(device, (cpu_work){gram_of_tile, &batch, 3 * count, BY_TILE, base->stride * entries / 4});
+    sp_cpu_share(device, (cpu_work){gram_of_tile, &batch, 3 * count, tiles, BY_PIECE, base->stride * entries / 4});
     for (int64_t entry = 0; entry < entries; entry++)
         results[entry] = 0;
     for (int64_t part = 0; part < parts; part++)
@@ -114,9 +116,11 @@ typedef struct {
     int64_t stride;
 } combination;
 
-static void combine_tile(const void *context, int component, cpu_tile tile) {
+static void combine_tile(const void *context, cpu_task task) {
     const combination *c = context;
-    for (int64_t at = component * c->stride + tile.begin; at < component * c->stride + tile.end; at += PIECE)
+    const cpu_tile tile = cpu_tile_at(c->stride, task.piece);
+    const int64_t component = task.job * c->stride;
+    for (int64_t at = component + tile.begin; at < component + tile.end; at += SPAN)
         combine_registers(c->out + at, c->out_fields, c->in + at, c->in_fields, 3 * c->stride, c->weights);
 }
 
@@ -129,5 +133,6 @@ void cpu_combine(sp_device *base, void *out, int out_fields, const void *in, int
     for (int64_t entry = 0; entry < entries; entry++)
         own_weights[entry] = (real)weights[entry];
     const combination all = {out, in, own_weights, out_fields, in_fields, base->stride};
-    sp_cpu_share(device, (cpu_work){combine_tile, &all, 3, BY_TILE, base->stride * in_fields});
+    sp_cpu_share(device,
+                 (cpu_work){combine_tile, &all, 3, cpu_tile_count(base->stride), BY_PIECE, base->stride * in_fields});
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cpu/lanes.h"
-#include "cpu/tiles.h"
+#include "cpu/share.h"
 #include "site/demag_job.h"
 
 #define cpu_demag_field CPU_NAME(sp_cpu_demag_field)
