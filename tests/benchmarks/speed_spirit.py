@@ -3,6 +3,7 @@
 import ctypes
 import math
 import os
+import statistics
 import tempfile
 import time
 from collections.abc import Callable, Iterator
@@ -160,15 +161,18 @@ def check_same_energy(spinpass: Spinpass, spirit: int, *settings: str) -> None:
         raise Failure(f"the Hamiltonians differ: {ours} J in spinpass and {theirs} J in Spirit")
 
 
-def best_in_turn(*timers: Callable[[], float]) -> list[float]:
-    """A shared machine's speed drifts within seconds, so the rivals take turns, and each keeps its best time."""
+def medians_in_turn(*timers: Callable[[], float]) -> list[float]:
+    """A shared machine's speed drifts within seconds, so the rivals take turns.
+
+    Best times would favour one thread over two, which are at their best only while both cores are quiet.
+    """
     rounds = [[timer() for timer in timers] for _ in range(ROUNDS)]
-    return [min(times) for times in zip(*rounds, strict=True)]
+    return [statistics.median(times) for times in zip(*rounds, strict=True)]
 
 
 def compare_iterations(spinpass: Spinpass, targets: Targets, scratch: Path, initial: str) -> None:
     columns = "dipoles", "Spirit", "one thread", "times faster", "two threads", "speed-up"
-    table(f"Milliseconds an iteration of velocity projection, the best of {ROUNDS}", *columns)
+    table(f"Milliseconds an iteration of velocity projection, the median of {ROUNDS}", *columns)
     for dipoles in (False, True):
         settings = initial, "initial.relax=false", "final.relax=false", "path.optimizer=vp", "path.adaptive=false"
         model = f"demag={str(dipoles).lower()}"
@@ -177,7 +181,7 @@ def compare_iterations(spinpass: Spinpass, targets: Targets, scratch: Path, init
             check_same_energy(spinpass, spirit, model, *settings)
             make_first_guess(spirit, relax=False)
             start_band(spirit, "VP")
-            theirs, one, two = best_in_turn(partial(spirit_milliseconds, spirit), *ours)
+            theirs, one, two = medians_in_turn(partial(spirit_milliseconds, spirit), *ours)
             simulation.stop_all(spirit)
         faster, speed_up = targets.at_least(theirs / one, 10), targets.at_least(one / two, 1.7)
         row("yes" if dipoles else "no", theirs, one, faster, two, speed_up)
@@ -204,12 +208,12 @@ def compare_barriers(spinpass: Spinpass, targets: Targets, scratch: Path, initia
     if math.isnan(first.barrier):
         raise Failure(first.result["explanation"])
     trial = choose_trial(scratch, first.barrier)
-    theirs, ours = best_in_turn(
+    theirs, ours = medians_in_turn(
         lambda: min(spirit_to_barrier(scratch, trial, first.barrier, MOST_SECONDS)[0], MOST_SECONDS),
-        lambda: run().seconds,
+        lambda: [run(), run()][-1].seconds,  # after a warm-up, like every whole run
     )
     columns = "Spirit's best trial", "spinpass, the whole process with its checks", "times faster"
-    table(f"Seconds to the barrier on one thread, the best of {ROUNDS}", *columns)
+    table(f"Seconds to the barrier on one thread, the median of {ROUNDS}", *columns)
     row(theirs if theirs < MOST_SECONDS else f"over {theirs:g}", ours, targets.at_least(theirs / ours, 10))
 
 
