@@ -17,7 +17,7 @@ typedef struct {
     double tilt; // the largest, from x
 } outcome;
 
-static outcome polish_from(double tilt, const char *const *overrides, bool double_only) {
+static outcome polish_from(double tilt, const char *const *overrides, bool saddle, bool double_only) {
     sp_problem problem = text_problem(WIRE, overrides);
     const int64_t sites = problem.hamiltonian.sites;
     double *m = problem.initial.m;
@@ -32,7 +32,7 @@ static outcome polish_from(double tilt, const char *const *overrides, bool doubl
     solver->device->upload(solver->device, point.m, m);
     sp_point_evaluate(solver, &point);
     outcome result = {.torque_before = point.torque};
-    result.arrived = sp_newton_polish(solver, &point, 1e-10);
+    result.arrived = sp_newton_polish(solver, &point, (sp_newton_goal){1e-10, saddle});
     const sp_point reported = point;
     sp_point_evaluate(solver, &point);
     cr_expect(reported.energy == point.energy && reported.torque == point.torque);
@@ -48,15 +48,20 @@ static outcome polish_from(double tilt, const char *const *overrides, bool doubl
 
 Test(newton, arrives_at_a_minimum_or_a_saddle_nearby) {
     for (int variant = 0; variant < 4; variant++) {
-        const outcome result = polish_from(1e-3, variant % 2 ? OVERRIDES("material.Ku1=-2e4") : NULL, variant >= 2);
+        const bool saddle = variant % 2;
+        const outcome result = polish_from(1e-3, saddle ? OVERRIDES("material.Ku1=-2e4") : NULL, saddle, variant >= 2);
         cr_expect(result.arrived, "variant %d", variant);
         cr_expect_leq(result.torque, 1e-10);
         cr_expect_lt(result.tilt, 1e-8);
     }
 }
 
+Test(newton, does_not_take_a_saddle_for_a_minimum) {
+    cr_expect_not(polish_from(1e-3, OVERRIDES("material.Ku1=-2e4"), false, false).arrived);
+}
+
 Test(newton, leaves_a_distant_point_where_it_is) {
-    const outcome result = polish_from(0.3, NULL, false);
+    const outcome result = polish_from(0.3, NULL, false, false);
     cr_expect_not(result.arrived);
     cr_expect_eq(result.torque, result.torque_before);
 }

@@ -178,6 +178,20 @@ Test(rehearsal, does_not_hide_an_instability_outside_the_window) {
     sp_path_free(&path);
 }
 
+// Four distant spins are just unstable along the field, and are still sliding off when the rough relaxation ends.
+Test(rehearsal, lets_both_ends_slide_off_a_distant_ridge) {
+    skip_if_sanitized();
+    sp_problem problem =
+        text_problem(SKYRMION, OVERRIDES("lattice.cells=(100,100,1)", "initial.center=(-5.1e-9,4.05e-9,0)",
+                                         "regions=({shape=\"box\"; size=(1e-9,1e-9,2e-9); center=(15e-9,-15e-9,0); "
+                                         "material={Ku1=-8.01002}})"));
+    sp_path path = solve_path(&problem, ON_CPU);
+    cr_expect_gt(path.window_sites, 0);
+    cr_expect_eq(path.saddle_count, 1);
+    sp_path_free(&path);
+    sp_problem_free(&problem);
+}
+
 Test(rehearsal, is_left_out_with_demag) {
     sp_problem problem = text_problem(WIRE, OVERRIDES("demag=true"));
     sp_path path = solve_path(&problem, ON_CPU);

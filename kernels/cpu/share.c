@@ -17,6 +17,11 @@ typedef struct {
     progress *of;
 } shares;
 
+// A lone thread only has to count.
+static int64_t step_after(shares all, int share, int64_t step) {
+    return all.of ? atomic_fetch_add(&all.of[share].steps_taken, 1) : step + 1;
+}
+
 // A share is a run of tasks, counted piece by piece, which may start and end within a piece.
 static void work_on(shares all, int share, int thread) {
     const cpu_work *work = all.work;
@@ -24,7 +29,7 @@ static void work_on(shares all, int share, int thread) {
     const int64_t first = tasks * share / all.count, end = tasks * (share + 1) / all.count;
     const int64_t first_piece = first / jobs, pieces = (end + jobs - 1) / jobs - first_piece;
     const unsigned mode = cpu_flush_denormals();
-    for (int64_t step = 0; (step = all.of ? all.of[share].steps_taken++ : step) < jobs * pieces; step++) {
+    for (int64_t step = step_after(all, share, -1); step < jobs * pieces; step = step_after(all, share, step)) {
         const int64_t place = all.backwards ? jobs * pieces - 1 - step : step;
         const int64_t job = work->order == BY_JOB ? place / pieces : place % jobs;
         const int64_t piece = first_piece + (work->order == BY_JOB ? place % pieces : place / jobs);

@@ -13,8 +13,8 @@ typedef struct {
     int thread;
 } cpu_task;
 
-// Jobs that follow links go one after another, since a tile shares its neighbours with the next. Others take each tile
-// in turn, since they often share fields.
+// Jobs that follow links go one after another, since a piece shares its neighbours with the next. Others take each
+// piece in turn, since they often share fields.
 typedef enum { BY_JOB, BY_PIECE } cpu_order;
 
 typedef struct {

@@ -23,12 +23,12 @@ static double find_way(sp_solver *solver, const sp_rehearsal *r, int image, cons
     return sp_gap_between(solver, m, next, sp_block_field(work, MODE)).length;
 }
 
-// Leaves a saddle's way over it in MODE.
+// Brings a point between the ends to rest. For a saddle, MODE receives the direction of the path.
 static void converge(sp_solver *solver, const sp_rehearsal *r, int image, sp_point *point, const sp_block *work) {
     const bool saddle = r->images[image].role == SP_SADDLE;
     const double reach = saddle ? find_way(solver, r, image, point->m, work) / 2 : 0;
     const double tolerance = sp_stability_tolerance(solver, r->barrier);
-    if (sp_newton_polish(solver, point, tolerance))
+    if (sp_newton_polish(solver, point, (sp_newton_goal){tolerance, saddle}))
         return;
     if (saddle)
         sp_saddle_find(solver, point, sp_block_field(work, MODE),

@@ -29,7 +29,8 @@ static void relax_ends(sp_solver *solver, sp_point ends[2], double stride, sp_re
     if (rehearsal)
         sp_rehearse(solver, ends, rehearsal);
     const double enough = rehearsal && rehearsal->count > 0 ? sp_stability_tolerance(solver, rehearsal->barrier) : 0;
-    if (enough == 0 || !sp_newton_polish(solver, &ends[0], enough) || !sp_newton_polish(solver, &ends[1], enough))
+    const sp_newton_goal goal = {.tolerance = enough};
+    if (enough == 0 || !sp_newton_polish(solver, &ends[0], goal) || !sp_newton_polish(solver, &ends[1], goal))
         sp_relax_finely(solver, relaxed, count, stride, enough);
 }
 

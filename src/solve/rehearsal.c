@@ -129,6 +129,6 @@ void sp_rehearsal_close(sp_rehearsal *r) {
         free(image->m);
     free(r->images);
     sp_mode_memory_clear(&r->modes);
-    free(r->floor_mode);
+    free(r->end_mode);
     sp_window_close(&r->window);
 }

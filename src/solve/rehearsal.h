@@ -18,9 +18,9 @@ struct sp_rehearsal {
     double barrier;
     sp_mode_memory modes; // of the window
     sp_warnings warnings;
-    // From the check on the whole sample: the lowest mode of the stiffer end, as a host field, and its eigenvalue.
-    bool ends_checked;
-    double *floor_mode, floor;
+    bool ends_checked; // on the whole sample
+    // Of the ends' lowest modes there, the higher: a host field, and its eigenvalue.
+    double *end_mode, end_value;
 };
 
 // The ends must be roughly relaxed. If a path is found, they take over its minima.

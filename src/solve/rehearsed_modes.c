@@ -48,17 +48,17 @@ bool sp_modes_solve_as_rehearsed(sp_solver *solver, sp_modes *modes, double rela
     if (guessed == 0)
         return false;
     const double well_above = highest + 0.1 * fabs(highest) + 1e-3 * solver->scales.local;
-    if (guessed + 1 == modes->count && r->ends_checked && r->floor_mode && r->floor > well_above)
-        solver->device->upload(solver->device, sp_modes_vector(modes, guessed++), r->floor_mode);
+    if (guessed + 1 == modes->count && r->ends_checked && r->end_mode && r->end_value > well_above)
+        solver->device->upload(solver->device, sp_modes_vector(modes, guessed++), r->end_mode);
     return sp_modes_solve(solver, modes, guessed, relative, absolute, max_iterations) &&
            modes->values[modes->count - 1] > well_above;
 }
 
 void sp_rehearsal_note_modes(sp_solver *solver, const sp_modes *modes) {
     sp_rehearsal *r = solver->rehearsal;
-    if (!r || r->ends_checked || modes->values[0] <= r->floor)
+    if (!r || r->ends_checked || modes->values[0] <= r->end_value)
         return;
-    free(r->floor_mode);
-    r->floor_mode = sp_field_download(solver, sp_modes_vector(modes, 0));
-    r->floor = modes->values[0];
+    free(r->end_mode);
+    r->end_mode = sp_field_download(solver, sp_modes_vector(modes, 0));
+    r->end_value = modes->values[0];
 }

@@ -7,5 +7,5 @@
 bool sp_modes_solve_as_rehearsed(sp_solver *solver, sp_modes *modes, double relative, double absolute,
                                  int max_iterations);
 
-// Tells the rehearsal, if there is one, of the converged modes of a point.
+// A rehearsal whose ends are being checked keeps what it needs of their converged modes.
 void sp_rehearsal_note_modes(sp_solver *solver, const sp_modes *modes);

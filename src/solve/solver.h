@@ -34,7 +34,7 @@ struct sp_solver {
     sp_scales scales;
     sp_memory_plan memory;
     sp_rehearsal *rehearsal; // while its points are being checked; else NULL
-    sp_cost_stage stage;           // to which field evaluations are charged
+    sp_cost_stage stage;     // to which field evaluations are charged
     int64_t evaluations[SP_COST_STAGES];
     sp_progress progress;
     bool interrupted;

@@ -88,7 +88,8 @@ static bool analyse(sp_solver *solver, analysis *a, const void *m, const void *p
     sp_modes_move_to(solver, modes, m);
     // Even a mode spread over the whole sample is flat below this.
     const double negligible = fmax(SP_FLAT * barrier / (double)solver->scales.free_sites, 1e-6 * solver->scales.local);
-    bool converged = known.count == 0 && sp_modes_solve_as_rehearsed(solver, modes, accuracy, negligible, MAX_ITERATIONS);
+    bool converged =
+        known.count == 0 && sp_modes_solve_as_rehearsed(solver, modes, accuracy, negligible, MAX_ITERATIONS);
     if (!converged) {
         int guessed = known.count > 0 ? known.count : sp_modes_recall(solver, modes);
         if (path && guessed == 0)
