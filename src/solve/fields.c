@@ -86,11 +86,15 @@ void sp_field_randomise(sp_solver *solver, void *field, int seed) {
     free(generator.state);
 }
 
-double sp_field_dot(sp_solver *solver, const void *a, const void *b) {
+double sp_field_dot_in(sp_solver *solver, sp_precision precision, const void *a, const void *b) {
     double product = 0;
-    sp_operations_in(solver, SP_DOUBLE)->gram(solver->device, &(sp_gram_job){a, b}, 1, 1, 1, &product);
+    sp_operations_in(solver, precision)->gram(solver->device, &(sp_gram_job){a, b}, 1, 1, 1, &product);
     solver->device->wait(solver->device);
     return product;
+}
+
+double sp_field_dot(sp_solver *solver, const void *a, const void *b) {
+    return sp_field_dot_in(solver, SP_DOUBLE, a, b);
 }
 
 double sp_field_normalise(sp_solver *solver, void *field, const void *m) {

@@ -252,10 +252,8 @@ static void shape_guesses(const lobpcg *s, int first) {
     sp_device *device = s->solver->device;
     const sp_operations *operations = sp_operations_in(s->solver, s->fields.precision);
     void *torque = field(s, s->products, 0);
-    double squared = 0;
     operations->sweep(device, &(sp_sweep_job){.out = torque, .current = s->m, .onto = s->m, .of_exchange = 1}, 1);
-    operations->gram(device, &(sp_gram_job){torque, torque}, 1, 1, 1, &squared);
-    device->wait(device);
+    const double squared = sp_field_dot_in(s->solver, s->fields.precision, torque, torque);
     const double loudness = squared > 0 ? 6 * sqrt((double)s->solver->scales.free_sites / squared) : 0;
     sp_precondition_job smoothing[SP_MAX_MODES];
     for (int k = first; k < s->modes->count; k++) {

@@ -13,14 +13,6 @@ static const double MAX_TURN = 0.01; // radians; beyond this the energy may not 
 enum { GRADIENT, FIELD, TRIAL, EXACT_FIELDS };                                        // in double precision
 enum { STATE, OWN_FIELD, STEP, RESIDUAL, GUESS, DIRECTION, PRODUCT, WORKING_FIELDS }; // in the solver's precision
 
-static double dot(sp_solver *solver, const sp_block *work, int a, int b) {
-    double product = 0;
-    const sp_gram_job job = {sp_block_field(work, a), sp_block_field(work, b)};
-    sp_operations_in(solver, work->precision)->gram(solver->device, &job, 1, 1, 1, &product);
-    solver->device->wait(solver->device);
-    return product;
-}
-
 // to = keep * to + weight * from
 static sp_sum_job update(const sp_block *work, int to, double keep, double weight, int from) {
     void *out = sp_block_field(work, to);
@@ -39,11 +31,11 @@ static bool solve(sp_solver *solver, const sp_block *work, sp_newton_goal goal) 
     double last = INFINITY;
     for (int k = 0; k < MAX_PRODUCTS; k++) {
         sp_precondition(solver, work->precision, SP_ROUGH_INVERSE, &guess, 1);
-        const double size = dot(solver, work, RESIDUAL, GUESS);
+        const double size = sp_field_dot_in(solver, work->precision, guess.source, guess.out);
         const sp_sum_job conjugate = update(work, DIRECTION, size / last, 1, GUESS);
         operations->sum(solver->device, &conjugate, 1, NULL);
         sp_hessian(solver, work->precision, &product, 1);
-        const double length = size / dot(solver, work, DIRECTION, PRODUCT);
+        const double length = size / sp_field_dot_in(solver, work->precision, product.v, product.out);
         if (!isfinite(length) || (length < 0 && !goal.saddle))
             return false;
         const sp_sum_job advance[] = {update(work, STEP, k > 0, length, DIRECTION),
@@ -59,15 +51,6 @@ static bool solve(sp_solver *solver, const sp_block *work, sp_newton_goal goal) 
     return true;
 }
 
-static sp_point evaluate(sp_solver *solver, const sp_block *exact, void *m) {
-    const sp_evaluate_job job =
-        sp_evaluate_job_for(solver, m, sp_block_field(exact, GRADIENT), sp_block_field(exact, FIELD));
-    sp_evaluation evaluation = {0};
-    sp_evaluate(solver, SP_DOUBLE, &job, 1, &evaluation);
-    solver->device->wait(solver->device);
-    return (sp_point){m, sp_energy_of(&evaluation), sqrt(evaluation.max_torque_squared)};
-}
-
 // The gradient and the field must be the point's. False, and the point stays, unless the step lowers its torque.
 static bool take_step(sp_solver *solver, sp_point *point, const sp_block *exact, const sp_block *work,
                       sp_newton_goal goal) {
@@ -79,7 +62,7 @@ static bool take_step(sp_solver *solver, sp_point *point, const sp_block *exact,
         return false;
     sp_field_copy(solver, gradient, SP_DOUBLE, sp_block_field(work, STEP), work->precision);
     sp_operations_in(solver, SP_DOUBLE)->move(solver->device, &(sp_move_job){trial, point->m, {gradient}, {-1}}, 1);
-    const sp_point moved = evaluate(solver, exact, trial);
+    const sp_point moved = sp_point_at(solver, trial, gradient, sp_block_field(exact, FIELD));
     if (!(moved.torque < point->torque))
         return false;
     sp_field_copy(solver, point->m, SP_DOUBLE, trial, SP_DOUBLE);
@@ -90,7 +73,7 @@ static bool take_step(sp_solver *solver, sp_point *point, const sp_block *exact,
 bool sp_newton_polish(sp_solver *solver, sp_point *point, sp_newton_goal goal) {
     sp_block exact = sp_block_allocate(solver, SP_DOUBLE, EXACT_FIELDS);
     sp_block work = sp_block_allocate(solver, solver->precision, WORKING_FIELDS);
-    *point = evaluate(solver, &exact, point->m);
+    *point = sp_point_at(solver, point->m, sp_block_field(&exact, GRADIENT), sp_block_field(&exact, FIELD));
     for (int step = 0; step < MAX_STEPS && sp_solver_report(solver, point->torque) && point->torque > goal.tolerance;
          step++)
         if (!take_step(solver, point, &exact, &work, goal))

@@ -90,13 +90,16 @@ int sp_relax(sp_solver *solver, sp_point *points, int count, double stride) {
     return iterations + sp_relax_finely(solver, points, count, stride, 0);
 }
 
-void sp_point_evaluate(sp_solver *solver, sp_point *point) {
-    sp_block gradient = sp_block_allocate(solver, SP_DOUBLE, 1);
-    const sp_evaluate_job job = sp_evaluate_job_for(solver, point->m, gradient.memory, NULL);
+sp_point sp_point_at(sp_solver *solver, void *m, void *gradient, void *field) {
+    const sp_evaluate_job job = sp_evaluate_job_for(solver, m, gradient, field);
     sp_evaluation evaluation = {0};
     sp_evaluate(solver, SP_DOUBLE, &job, 1, &evaluation);
     solver->device->wait(solver->device);
-    point->energy = sp_energy_of(&evaluation);
-    point->torque = sqrt(evaluation.max_torque_squared);
+    return (sp_point){m, sp_energy_of(&evaluation), sqrt(evaluation.max_torque_squared)};
+}
+
+void sp_point_evaluate(sp_solver *solver, sp_point *point) {
+    sp_block gradient = sp_block_allocate(solver, SP_DOUBLE, 1);
+    *point = sp_point_at(solver, point->m, gradient.memory, NULL);
     sp_block_release(solver, &gradient);
 }

@@ -25,3 +25,5 @@ int sp_relax_finely(sp_solver *solver, sp_point *points, int count, double strid
 
 // Finds a point's energy and torque.
 void sp_point_evaluate(sp_solver *solver, sp_point *point);
+// The same for a state, whose gradient and effective field are kept. The field may be NULL.
+sp_point sp_point_at(sp_solver *solver, void *m, void *gradient, void *field);

@@ -105,7 +105,8 @@ void sp_field_upload(sp_solver *solver, void *to, sp_precision precision, const 
 // A new host field from one in double precision. NULL after a failure.
 double *sp_field_download(sp_solver *solver, const void *field);
 void sp_field_randomise(sp_solver *solver, void *field, int seed);
-double sp_field_dot(sp_solver *solver, const void *a, const void *b);
+double sp_field_dot_in(sp_solver *solver, sp_precision precision, const void *a, const void *b);
+double sp_field_dot(sp_solver *solver, const void *a, const void *b); // in double precision
 // Projects a field onto the tangent planes of m and gives it unit length. Returns its largest vector on any site.
 double sp_field_normalise(sp_solver *solver, void *field, const void *m);
 
