@@ -3,7 +3,7 @@
 
 #include "formats/file.h"
 #include "io/dynamics_files.h"
-#include "io/ovf_write.h"
+#include "io/states/ovf_write.h"
 #include "model/problem/copies.h"
 
 typedef struct {

@@ -1,9 +1,9 @@
 // The command `modes`: the lowest eigenpairs of the Hessian at one state.
 #include "api/task.h"
 
-#include "io/ovf_write.h"
 #include "io/path_files.h"
 #include "io/report.h"
+#include "io/states/ovf_write.h"
 #include "solve/stationary/mode_list.h"
 
 #define MODE_FOLDER "modes"

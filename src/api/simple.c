@@ -2,9 +2,9 @@
 #include "api/task.h"
 
 #include "formats/file.h"
-#include "io/ovf_write.h"
 #include "io/path_files.h"
 #include "io/report.h"
+#include "io/states/ovf_write.h"
 #include "solve/run/bench.h"
 #include "solve/run/guess.h"
 #include "solve/run/memory.h"

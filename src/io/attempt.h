@@ -2,7 +2,7 @@
 // with its own checkpoint. The two share a draft, which can thus be committed to either.
 #pragma once
 
-#include "io/output.h"
+#include "io/folder/output.h"
 
 // Whether new work in a claimed folder must be an attempt: it holds something that converged, or an earlier attempt.
 bool sp_attempt_is_needed(const sp_output *kept);

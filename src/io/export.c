@@ -2,8 +2,8 @@
 
 #include "formats/file.h"
 #include "formats/table.h"
-#include "io/ovf_write.h"
-#include "io/vtk.h"
+#include "io/states/ovf_write.h"
+#include "io/states/vtk.h"
 #include "model/states/states.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "io/path_files.h"
 
 #include "formats/csv.h"
-#include "io/ovf_write.h"
+#include "io/states/ovf_write.h"
 #include "model/measure/topology.h"
 
 #include <locale.h>

@@ -2,7 +2,7 @@
 
 #include "base/constants.h"
 #include "formats/file.h"
-#include "io/output.h"
+#include "io/folder/output.h"
 #include "io/path_files.h"
 #include "model/measure/topology.h"
 

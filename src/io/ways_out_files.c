@@ -3,9 +3,9 @@
 #include "base/constants.h"
 #include "formats/file.h"
 #include "io/mechanism_files.h"
-#include "io/ovf_write.h"
 #include "io/path_files.h"
 #include "io/report.h"
+#include "io/states/ovf_write.h"
 
 #include <string.h>
 

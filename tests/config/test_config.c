@@ -3,7 +3,7 @@
 #include "config/setting.h"
 #include "formats/decimal.h"
 #include "formats/file.h"
-#include "io/ovf_write.h"
+#include "io/states/ovf_write.h"
 #include "support/text_problem.h"
 #include "support/workspace.h"
 

@@ -1,5 +1,5 @@
 #include "formats/file.h"
-#include "io/ovf_write.h"
+#include "io/states/ovf_write.h"
 #include "support/text_problem.h"
 #include "support/workspace.h"
 

@@ -1,7 +1,7 @@
 // A pair table, as far as the bonds of a lattice with two atoms.
 #include "fuzz.h"
 
-#include "model/sample/lattice_pairs.h"
+#include "model/lattice/lattice_pairs.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     static sp_config *config;

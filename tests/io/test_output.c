@@ -1,6 +1,6 @@
 // The result folder never loses what it should keep.
 #include "formats/file.h"
-#include "io/output.h"
+#include "io/folder/output.h"
 #include "support/workspace.h"
 
 #include <criterion/criterion.h>

@@ -1,7 +1,7 @@
 // Lattices, their shells and their tables of pairs, against sums done by hand.
 #include "base/constants.h"
 #include "formats/file.h"
-#include "io/ovf_write.h"
+#include "io/states/ovf_write.h"
 #include "model/problem/charge.h"
 #include "model/states/states.h"
 #include "support/direct_energy.h"

@@ -1,5 +1,5 @@
 #include "formats/file.h"
-#include "io/ovf_write.h"
+#include "io/states/ovf_write.h"
 #include "model/geometry/vector.h"
 #include "model/problem/charge.h"
 #include "model/states/states.h"

@@ -1,4 +1,4 @@
-#include "model/sample/lattice_sites.h"
+#include "model/lattice/lattice_sites.h"
 
 #include "base/random.h"
 

@@ -1,5 +1,5 @@
 // The XML declares each array by its offset into the raw data at the end, where its size in bytes comes before it.
-#include "io/vtk.h"
+#include "io/states/vtk.h"
 
 #include "formats/decimal.h"
 

@@ -1,7 +1,7 @@
 // A result folder: claimed before the work, and filled only once the whole result is on the disk.
 #pragma once
 
-#include "io/record.h"
+#include "io/folder/record.h"
 
 #define SP_RESULT_FILE "result.json"
 #define SP_RATE_FILE "rate.json"

@@ -1,4 +1,4 @@
-#include "model/sample/quadruplets.h"
+#include "model/lattice/quadruplets.h"
 
 #include "config/limits.h"
 #include "formats/spirit_table.h"

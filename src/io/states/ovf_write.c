@@ -1,4 +1,4 @@
-#include "io/ovf_write.h"
+#include "io/states/ovf_write.h"
 
 #include "formats/decimal.h"
 #include "formats/file.h"

@@ -1,12 +1,12 @@
-#include "model/sample/lattice.h"
+#include "model/lattice/lattice.h"
 
 #include "base/constants.h"
 #include "base/memory.h"
 #include "model/geometry/key_table.h"
+#include "model/lattice/lattice_pairs.h"
+#include "model/lattice/lattice_sites.h"
+#include "model/lattice/quadruplets.h"
 #include "model/sample/cluster.h"
-#include "model/sample/lattice_pairs.h"
-#include "model/sample/lattice_sites.h"
-#include "model/sample/quadruplets.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "io/record.h"
+#include "io/folder/record.h"
 
 #include "formats/file.h"
 

@@ -1,4 +1,4 @@
-#include "io/output.h"
+#include "io/folder/output.h"
 
 #include "formats/file.h"
 #include "formats/tree.h"

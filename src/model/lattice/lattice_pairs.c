@@ -1,8 +1,8 @@
-#include "model/sample/lattice_pairs.h"
+#include "model/lattice/lattice_pairs.h"
 
 #include "config/limits.h"
 #include "model/geometry/key_table.h"
-#include "model/sample/pair_file.h"
+#include "model/lattice/pair_file.h"
 
 #include <stdlib.h>
 #include <string.h>

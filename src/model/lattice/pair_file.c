@@ -1,4 +1,4 @@
-#include "model/sample/pair_file.h"
+#include "model/lattice/pair_file.h"
 
 #include "formats/spirit_table.h"
 #include "formats/table.h"
