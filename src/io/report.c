@@ -284,7 +284,7 @@ void sp_report_path(json_t *report, const sp_path *path, double temperature, dou
 void sp_report_sensitivities(json_t *report, const sp_sensitivities *found) {
     json_t *list = add_child(report, "sensitivities", json_array());
     for (const sp_sensitivity *item = found->items; item < found->items + found->count; item++)
-        json_array_append_new(list, json_pack("{ss sf ss so so}", "key", item->key, "value", item->value, "unit",
+        json_array_append_new(list, json_pack("{ss sf ss? so so}", "key", item->key, "value", item->value, "unit",
                                               item->unit, "forward_J_per_unit", sp_json_number(item->forward),
                                               "backward_J_per_unit", sp_json_number(item->backward)));
 }

@@ -155,6 +155,24 @@ Test(lattice, spirits_tables_are_read_as_they_are) {
     expect_warning(film, OVERRIDES(FILED), "ends after 2 rows");
 }
 
+Test(lattice, spirits_two_site_anisotropy_is_the_exchange_tensor) {
+    const double expected = energy(OVERRIDES("pairs.table=({cell=(1,0,0); J=10; J_tensor=(1,2,-3,4,5,6)})"));
+    static const char *const tables[] = {
+        "i j da db dc Jij Kijxx Kijzz Kijyz Kijxz Kijxy\n0 0 1 0 0 10 1 -3 6 5 4\n",
+        "i j da db dc Kijxx Kijyy Kijzz Kijxy Kijxz Kijyz\n0 0 -1 0 0 11 12 7 4 5 6\n"};
+    for (int t = 0; t < 2; t++) {
+        workspace_write("pairs.csv", tables[t]);
+        expect_energy(expected, FILED);
+    }
+}
+
+Test(lattice, each_kind_of_column_has_its_scale) {
+    expect_energy(
+        energy(OVERRIDES("pairs.table=({cell=(1,0,0); J=4; D=(0,6,6); biquadratic=8; J_tensor=(10,0,0,0,0,10)})")),
+        "pairs={scale=2; J_scale=2; D_scale=3; biquadratic_scale=4; J_tensor_scale=5}",
+        "pairs.table=({cell=(1,0,0); J=1; D=(0,1,1); biquadratic=1; J_tensor=(1,0,0,0,0,1)})");
+}
+
 Test(lattice, repeated_rows_are_named_and_add_up_only_in_spirits_columns) {
     const double expected = energy(OVERRIDES("material={mu_s=2; J=10; D_interfacial=2}"));
     workspace_write("pairs.csv", HEADER "0,0,1,0,0,10,0,-2\n0,0,0,1,0,10,2\n0,0,1,0,0,10,0,-2\n");
@@ -208,7 +226,8 @@ Test(lattice, a_bad_table_is_refused_by_its_line) {
         {HEADER "0,0,1,0,0,\"1,200\"\n", "\"1,200\" in the column J is ambiguous"},
         {"i;j;da;db;dc;J\n0;0;1;0;0;10,5\n0;0;0;1;0;1.200\n", "pairs.csv:3: \"1.200\" in the column J is ambiguous"},
         {"i,j,da,db,dc,J,Kxx\n0,0,1,0,0,5,1\n", "pairs.csv:1: the column \"Kxx\" is not understood"},
-        {"n_interaction_pairs 1\ni j da db dc Jij Kijxx\n0 0 1 0 0 5 1\n", "pairs.csv:2: the column \"Kijxx\""},
+        {"n_interaction_pairs 1\ni j da db dc Jij Kijxx\n0 0 1 0 0 5 1\n", "two or all of Kijxx"},
+        {"i j da db dc Jxy Kijxx Kijyy\n0 0 1 0 0 5 1 1\n", "two sets of columns give the tensor"},
         {"i,j,da,db,dc,r\n0,0,1,0,0,5\n", "no column is named J"},
         {"i j da db dc J Jij\n0 0 1 0 0 5 1\n", "both give the exchange"},
         {"i j da db dc Jij Dij\n0 0 1 0 0 5 1\n", "no direction"},

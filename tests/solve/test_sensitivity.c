@@ -17,13 +17,20 @@ TestSuite(cuda, .init = workspace_enter, .fini = workspace_leave, .timeout = 300
 // The region has its own Ms and A, which the top level's therefore leave alone.
 static const char MESH[] = "mesh = { cells = (4, 3, 1); cell_size = (1e-9, 1e-9, 1e-9); };"
                            "material = { Ms = 5e5; A = 4e-12; A2 = 1e-31; Ku1 = 6e5; Ku2 = 5e4; Kc1 = 3e4; Kc2 = 2e4; "
-                           "D_interfacial = 4e-4; D_bulk = 3e-4; };"
+                           "D_interfacial = 4e-4; D_bulk = 3e-4; D_yz = 2e-4; B2 = 8e6; strain_xz = 3e-3; };"
                            "regions = ({ shape = \"box\"; size = (2e-9, 1, 1); center = (1e-9, 0, 0); material = { Ms "
                            "= 3e5; A = 1e-12; }; });" ENDS;
 
 static const char LATTICE[] =
     "lattice = { type = \"bcc\"; constant = 3e-10; cells = (2, 2, 2); }; demag = true;"
     "material = { mu_s = (2, 1.2); J = (3, 0.8); D_bulk = 0.4; biquadratic = 0.2; Ku1 = (0.3, 0.1); };" ENDS;
+
+// There is no biquadratic column, and so no derivative by its factor.
+static const char TABLES[] =
+    "lattice = { type = \"square\"; constant = 3e-10; cells = (3, 2, 1); }; material = { mu_s = 2; Ku1 = 0.4; };"
+    "pairs = { D_scale = 2; table = ({ cell = (1, 0, 0); J = 2; D = (0, 0.3, 0.1); },"
+    "{ cell = (0, 1, 0); J = 3; J_tensor = (0.1, 0, 0.2, 0, 0.05, 0); }); };"
+    "quadruplets = { table = ({ cell_j = (1, 0, 0); cell_k = (1, 1, 0); cell_l = (0, 1, 0); Q = 0.3; }); };" ENDS;
 
 static void run_with(const char *key, double value, double barriers[2]) {
     char command[256];
@@ -57,8 +64,9 @@ static void expect_derivatives(const char *config, size_t count) {
 
 TEST_BACK_ENDS(sensitivities_are_the_barriers_derivatives) {
     workspace_choose(backend);
-    expect_derivatives(MESH, 3 + 9);
+    expect_derivatives(MESH, 3 + 12);
     expect_derivatives(LATTICE, 3 + 8);
+    expect_derivatives(TABLES, 3 + 6);
 }
 
 // A file keeps its node counts, and must be stretched over the finer mesh.

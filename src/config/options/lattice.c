@@ -53,6 +53,8 @@ static const sp_section pair = {"Pair", NULL, OPTIONS(
      .help = "the Cartesian DMI vector, from i to j"},
     {"biquadratic", SP_OPTION_REAL, .dimension = SP_ENERGY, .fallback = "0", .help = "the biquadratic exchange"})};
 
+#define SCALE(key) {#key "_scale", SP_OPTION_REAL, .fallback = "1", .help = "multiplies every " #key " of the table"}
+
 static const sp_section pairs = {"Pairs", NULL, OPTIONS(
     {"path", SP_OPTION_FILE, .help = "a CSV file with the columns i, j, da, db, dc, and any of J, Dx, Dy, Dz, biquadratic, Jxx ... Jyz; or a table of Spirit's"},
     {"own_columns_only", SP_OPTION_BOOLEAN, .fallback = "false",
@@ -60,7 +62,8 @@ static const sp_section pairs = {"Pairs", NULL, OPTIONS(
     {"table", SP_OPTION_LIST, .section = &pair, .help = "pairs written here"},
     {"counted_twice", SP_OPTION_BOOLEAN, .fallback = "false",
      .help = "the table's energy sums over both (i, j) and (j, i), so its values are doubled"},
-    {"scale", SP_OPTION_REAL, .fallback = "1", .help = "multiplies every value, for other conventions of sign or of a half"})};
+    {"scale", SP_OPTION_REAL, .fallback = "1", .help = "multiplies every value, for other conventions of sign or of a half"},
+    SCALE(J), SCALE(D), SCALE(biquadratic), SCALE(J_tensor))};
 
 #define ATOM(name, text) {name, SP_OPTION_INTEGER, .fallback = "0", .range = &sp_range_counter, .help = (text)}
 #define CELL(atom) \

@@ -265,7 +265,6 @@ static bool make_kinds(const lattice *l, const sp_key_table *table, double same_
 
 bool sp_lattice_lower(const sp_setting *root, const sp_sample *sample, sp_problem *problem, sp_warnings *warnings,
                       sp_error *error) {
-    const sp_grid *grid = &sample->grid;
     sp_hamiltonian *h = &problem->hamiltonian;
     h->heisenberg = true;
     h->kind_of = sp_allocate(h->sites, sizeof *h->kind_of, error);
@@ -273,7 +272,7 @@ bool sp_lattice_lower(const sp_setting *root, const sp_sample *sample, sp_proble
     sp_key_table table = {0};
     bool ok = h->kind_of && l.occupants && count_shells(&l, error) && read_shell_constants(root, &l, error) &&
               find_shells(root, &l, warnings, error) && list_shells(&l, problem, warnings, error) &&
-              sp_bonds_add_pairs(sp_setting_find(root, "pairs"), grid, &l.bonds, warnings, error) &&
+              sp_bonds_add_pairs(sp_setting_find(root, "pairs"), problem, &l.bonds, warnings, error) &&
               find_quadruplets(root, &l, SP_SAME_SHELL * problem->shells->distance, warnings, error) &&
               order_by_atom(&l, error) && classify_sites(&l, &table, h->kind_of, error) &&
               make_kinds(&l, &table, SP_SAME_SHELL * problem->shells->distance, h, error);

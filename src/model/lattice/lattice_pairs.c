@@ -11,6 +11,11 @@ enum { INDICES = SP_J };
 
 static const char *const index_names[INDICES] = {"i", "j", "da", "db", "dc"};
 
+const sp_pair_scale sp_pair_scales[SP_PAIR_SCALES] = {{"J_scale", SP_EXCHANGE, SP_J, 1},
+                                                      {"D_scale", SP_DMI, SP_DX, 3},
+                                                      {"biquadratic_scale", SP_EXCHANGE, SP_BIQUADRATIC, 1},
+                                                      {"J_tensor_scale", SP_EXCHANGE, SP_TENSOR, 6}};
+
 // Two rows for one pair may differ by this share of their size, and by one unit in the fourth decimal of a meV.
 static const double AGREEMENT = 1e-3, ROUNDING = 1.5e-4;
 
@@ -27,7 +32,7 @@ typedef struct {
     bool repeats, reverses; // whether a warning has named one
     sp_key_table indices;
     pair *pairs;
-    double strongest; // of all the values
+    double strongest[SP_PAIR_VALUES]; // of each column
 } collection;
 
 #define reject(origin, error, format, ...)                                                                             \
@@ -71,6 +76,10 @@ static double distance(const double *a, const double *b) {
     return largest;
 }
 
+static double size_of(const double *row) {
+    return distance(row, (double[SP_PAIR_VALUES]){0});
+}
+
 static pair *find_pair(collection *all, const double *row, sp_error *error) {
     int32_t key[INDICES], known = all->indices.count;
     for (int c = 0; c < INDICES; c++)
@@ -90,7 +99,7 @@ static pair *find_pair(collection *all, const double *row, sp_error *error) {
 }
 
 static bool agree(const double *a, const double *b) {
-    return distance(a, b) <= AGREEMENT * distance(a, (double[SP_PAIR_VALUES]){0}) + ROUNDING;
+    return distance(a, b) <= AGREEMENT * size_of(a) + ROUNDING;
 }
 
 // Only the first is named, since a table may have thousands.
@@ -120,9 +129,10 @@ static bool allow_reverse(collection *all, sp_origin origin, sp_origin earlier, 
 
 static bool collect(void *context, const double *given, bool adds, sp_origin origin, sp_error *error) {
     collection *all = context;
-    double row[SP_PAIR_VALUES], size = distance(given, (double[SP_PAIR_VALUES]){0});
+    double row[SP_PAIR_VALUES], size = size_of(given);
     memcpy(row, given, sizeof row);
-    all->strongest = fmax(all->strongest, size);
+    for (int c = INDICES; c < SP_PAIR_VALUES; c++)
+        all->strongest[c] = fmax(all->strongest[c], fabs(row[c]));
     if (!check_indices(all->grid, row, origin, error))
         return false;
     int direction = direction_of(row), side = direction < 0;
@@ -183,7 +193,7 @@ static sp_coupling coupling_of(const double *row) {
 }
 
 // The energy sums over the directions that are listed, and with counted_twice over the others too.
-static bool add_pair(const collection *all, const pair *p, double scale, sp_bonds *bonds, sp_error *error) {
+static bool add_pair(const collection *all, const pair *p, const double *scales, sp_bonds *bonds, sp_error *error) {
     const double *first = p->values[!p->origin[0].source], *last = p->values[p->origin[1].source != NULL];
     if (all->counted_twice && !agree(last, first))
         return reject(p->origin[1], error,
@@ -191,7 +201,7 @@ static bool add_pair(const collection *all, const pair *p, double scale, sp_bond
                       sp_origin_label(p->origin[0]).text);
     double row[SP_PAIR_VALUES];
     for (int c = 0; c < SP_PAIR_VALUES; c++)
-        row[c] = c < INDICES ? first[c] : scale * (first[c] + (all->counted_twice || last != first ? last[c] : 0));
+        row[c] = c < INDICES ? first[c] : scales[c] * (first[c] + (all->counted_twice || last != first ? last[c] : 0));
     for (int side = 0; side < 2; side++) {
         sp_bond bond = {(int)row[SP_FROM],
                         (int)row[SP_TO],
@@ -214,15 +224,21 @@ static bool check_unit(const sp_setting *group, double strongest, sp_error *erro
                            strongest, strongest);
 }
 
-bool sp_bonds_add_pairs(const sp_setting *pairs, const sp_grid *grid, sp_bonds *bonds, sp_warnings *warnings,
+bool sp_bonds_add_pairs(const sp_setting *pairs, sp_problem *problem, sp_bonds *bonds, sp_warnings *warnings,
                         sp_error *error) {
-    collection all = {grid, sp_setting_flag(pairs, "counted_twice"), warnings,
+    collection all = {&problem->grid, sp_setting_flag(pairs, "counted_twice"), warnings,
                       .indices.key_size = INDICES * sizeof(int32_t)};
     const double scale = sp_setting_number(pairs, "scale");
+    double scales[SP_PAIR_VALUES] = {0};
     bool ok = !pairs || (collect_all(pairs, &all, error) &&
-                         check_unit(pairs, fabs(scale) * (all.counted_twice ? 2 : 1) * all.strongest, error));
+                         check_unit(pairs, fabs(scale) * (all.counted_twice ? 2 : 1) * size_of(all.strongest), error));
+    for (int k = 0; k < SP_PAIR_SCALES; k++)
+        for (int c = sp_pair_scales[k].first; c < sp_pair_scales[k].first + sp_pair_scales[k].count; c++) {
+            scales[c] = scale * sp_setting_number(pairs, sp_pair_scales[k].key);
+            problem->pairs_have[k] |= all.strongest[c] > 0;
+        }
     for (int32_t p = 0; ok && p < all.indices.count; p++)
-        ok = add_pair(&all, &all.pairs[p], scale, bonds, error);
+        ok = add_pair(&all, &all.pairs[p], scales, bonds, error);
     free(all.pairs);
     sp_key_table_free(&all.indices);
     return ok;

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { JYX = SP_PAIR_VALUES, JIJ = JYX + 3, DIJ, DIJX, DIJA = DIJX + 3, NUMBERS = DIJA + 3 };
+enum { JYX = SP_PAIR_VALUES, JIJ = JYX + 3, DIJ, DIJX, DIJA = DIJX + 3, KIJ = DIJA + 3, NUMBERS = KIJ + 6 };
 
 // clang-format off
 #define INDEX(text) {.name = (text), .required = true}
@@ -18,6 +18,7 @@ static const sp_column columns[] = {
     EXCHANGE("J"), ENERGY("Dx"), ENERGY("Dy"), ENERGY("Dz"), ENERGY("biquadratic"),
     ENERGY("Jxx"), ENERGY("Jyy"), ENERGY("Jzz"), ENERGY("Jxy"), ENERGY("Jxz"), ENERGY("Jyz"), ENERGY("Jyx"), ENERGY("Jzx"), ENERGY("Jzy"),
     EXCHANGE("Jij"), ENERGY("Dij"), ENERGY("Dijx"), ENERGY("Dijy"), ENERGY("Dijz"), ENERGY("Dija"), ENERGY("Dijb"), ENERGY("Dijc"),
+    ENERGY("Kijxx"), ENERGY("Kijyy"), ENERGY("Kijzz"), ENERGY("Kijxy"), ENERGY("Kijxz"), ENERGY("Kijyz"),
     REMARK("r"), REMARK("rij"), REMARK("rx"), REMARK("ry"), REMARK("rz"), REMARK("dist"), REMARK("distance"), REMARK("shell"),
     REMARK("name"), REMARK("label"), REMARK("note"), REMARK("notes"), REMARK("comment"), REMARK("comments"),
     REMARK("remark"), REMARK("remarks")};
@@ -46,13 +47,17 @@ static double or_zero(double value) {
 // NULL if the columns have one meaning.
 static const char *objection_to(const double *values) {
     const int ours = present(values, SP_DX, 3), xyz = present(values, DIJX, 3), abc = present(values, DIJA, 3);
-    if (present(values, SP_J, DIJX - SP_J) + xyz + abc == 0)
+    if (present(values, SP_J, NUMBERS - SP_J) == 0)
         return "no column is named J or Jij, and none holds a DMI";
     for (int k = 0; k < 3; k++)
         if (present(values, JYX + k, 1) && !present(values, SP_TENSOR + 3 + k, 1))
             return "a symmetric tensor has the columns Jxy, Jxz and Jyz; Jyx, Jzx and Jzy go only with those";
     if (present(values, SP_J, 1) && present(values, JIJ, 1))
         return "the columns J and Jij both give the exchange; remove one";
+    if (present(values, KIJ, 6) && present(values, SP_TENSOR, 6))
+        return "two sets of columns give the tensor; keep either Jxx ... Jyz or Kijxx ... Kijyz";
+    if (present(values, KIJ, 6) && present(values, KIJ, 3) < 2)
+        return "Spirit drops a tensor with under two columns on its diagonal; give two or all of Kijxx Kijyy Kijzz";
     if ((ours > 0) + (xyz > 0) + (abc > 0) > 1)
         return "two sets of columns give the DMI vector; keep one of Dx Dy Dz, Dijx Dijy Dijz and Dija Dijb Dijc";
     if ((xyz + abc) % 3 != 0)
@@ -81,6 +86,13 @@ static void take_tensor(const double *values, double *row) {
     }
 }
 
+// Spirit takes a missing entry on the diagonal to be the one that leaves no trace.
+static void take_two_site_anisotropy(const double *K, double *tensor) {
+    const double trace = or_zero(K[0]) + or_zero(K[1]) + or_zero(K[2]);
+    for (int k = 0; k < 6; k++)
+        tensor[k] += k < 3 && isnan(K[k]) ? -trace : or_zero(K[k]);
+}
+
 // With a column Dij, the vector gives only the direction.
 static bool take_line(void *context, const double *given, int line, sp_error *error) {
     const reader *r = context;
@@ -105,7 +117,8 @@ static bool take_line(void *context, const double *given, int line, sp_error *er
     memcpy(row, values, SP_J * sizeof *row);
     memcpy(row + SP_DX, D.c, sizeof D.c);
     take_tensor(values, row);
-    const bool adds = !present(values, SP_J, 1) && present(values, JIJ, NUMBERS - JIJ);
+    take_two_site_anisotropy(values + KIJ, row + SP_TENSOR);
+    const bool adds = !present(values, SP_J, 1) && present(values, JIJ, KIJ - JIJ);
     return r->take(r->context, row, adds, (sp_origin){r->name, line}, error);
 }
 
@@ -118,7 +131,8 @@ bool sp_pair_file_read(const sp_setting *path, const sp_grid *grid, sp_pair_take
     memcpy(text, file->data, file->size);
     const bool own = sp_setting_flag(path->parent, "own_columns_only");
     if (!own)
-        sp_spirit_table_tidy(text, "n_interaction_pairs", (const char *[]){"Jij", "Dij", NULL}, path->text, warnings);
+        sp_spirit_table_tidy(text, "n_interaction_pairs", (const char *[]){"Jij", "Dij", "Kij", NULL}, path->text,
+                             warnings);
     reader r = {path->text, grid, take, context, warnings, own ? SP_TENSOR : sizeof columns / sizeof *columns};
     const bool ok = sp_table_read(&(sp_table_reader){columns, r.columns, take_line, &r}, text, file->size, path->text,
                                   own ? warnings : NULL, error);

@@ -41,6 +41,8 @@ typedef struct {
     double J, D_interfacial, D_bulk, biquadratic, D_d2d, three_site, four_site;
 } sp_shell;
 
+enum { SP_PAIR_SCALES = 4 };
+
 typedef struct {
     sp_grid grid;
     sp_hamiltonian hamiltonian;
@@ -57,7 +59,8 @@ typedef struct {
     sp_length_scales lengths;
     sp_shell *shells;
     int shell_count;
-    int8_t *sublattice; // 1 or -1 for each site of an antiferromagnet or ferrimagnet; otherwise NULL
+    bool pairs_have[SP_PAIR_SCALES]; // whether a table of pairs has values for each of sp_pair_scales to multiply
+    int8_t *sublattice;              // 1 or -1 for each site of an antiferromagnet or ferrimagnet; otherwise NULL
 } sp_problem;
 
 static inline int sp_problem_sublattice(const sp_problem *problem, int64_t site) {

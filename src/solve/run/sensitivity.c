@@ -3,6 +3,7 @@
 #include "solve/run/sensitivity.h"
 
 #include "model/build.h"
+#include "model/lattice/lattice_pairs.h"
 #include "model/sample/material.h"
 #include "solve/device/energy.h"
 
@@ -43,12 +44,29 @@ static bool add_field(const analysis *a, int axis) {
                slopes);
 }
 
-// A term's constants that are not 0, counted from 0 and through the lists of a lattice; NULL after the last.
-static sp_setting *constant_of(const sp_config *config, sp_term term, int index) {
-    for (int k = 0; k < 2 * SP_CONSTANTS; k++) {
-        const sp_setting *group = sp_setting_find(config->root, k < SP_CONSTANTS ? "material" : "second_sublattice");
+// The keys that can change a term: the constants of both sublattices, and then the factors on a lattice's tables.
+enum { FIRST_SCALE = 2 * SP_CONSTANTS, KEYS = FIRST_SCALE + SP_PAIR_SCALES + 1 };
+
+// NULL if it is absent, or belongs to another term.
+static sp_setting *key_of(const analysis *a, sp_term term, int k) {
+    const sp_setting *root = a->config->root;
+    if (k < FIRST_SCALE) {
         const sp_constant constant = sp_constant_at(k % SP_CONSTANTS);
-        sp_setting *key = constant.energy == term ? sp_setting_find(group, constant.name) : NULL;
+        const sp_setting *group = sp_setting_find(root, k < SP_CONSTANTS ? "material" : "second_sublattice");
+        return constant.energy == term ? sp_setting_find(group, constant.name) : NULL;
+    }
+    k -= FIRST_SCALE;
+    if (k == SP_PAIR_SCALES)
+        return term == SP_EXCHANGE ? sp_setting_find(sp_setting_find(root, "quadruplets"), "scale") : NULL;
+    return sp_pair_scales[k].energy == term && a->solver->problem->pairs_have[k]
+               ? sp_setting_find(sp_setting_find(root, "pairs"), sp_pair_scales[k].key)
+               : NULL;
+}
+
+// A term's constants that are not 0, counted from 0 and through the lists of a lattice; NULL after the last.
+static sp_setting *constant_of(const analysis *a, sp_term term, int index) {
+    for (int k = 0; k < KEYS; k++) {
+        sp_setting *key = key_of(a, term, k);
         for (sp_setting *item = key && key->first ? key->first : key; item; item = key->first ? item->next : NULL)
             if (item->number != 0 && index-- == 0)
                 return item;
@@ -98,7 +116,7 @@ static bool add_round(const analysis *a, int index) {
     double values[SP_DEMAG] = {0}, changes[SP_DEMAG][POINTS] = {{0}};
     bool any = false;
     for (sp_term term = 0; term < SP_DEMAG; term++)
-        if ((constants[term] = constant_of(a->config, term, index))) {
+        if ((constants[term] = constant_of(a, term, index))) {
             values[term] = constants[term]->number;
             constants[term]->number *= 1 + CHANGE;
             any = true;

@@ -7,7 +7,7 @@
 
 typedef struct {
     char key[48];     // as --set names it
-    const char *unit; // of the key
+    const char *unit; // of the key; NULL for a pure number
     double value;
     double forward, backward; // joules for each unit
 } sp_sensitivity;
@@ -17,6 +17,6 @@ typedef struct {
     int count;
 } sp_sensitivities;
 
-// For the field, and each constant of the config's top-level material that is not 0.
+// For the field, each constant of the config's top-level material that is not 0, and the factors on a lattice's tables.
 bool sp_solve_sensitivities(sp_solver *solver, const sp_config *config, const sp_path *path, int saddle,
                             sp_sensitivities *found, sp_error *error);
