@@ -61,9 +61,6 @@ static bool read_grid(const sp_config *config, sp_grid *grid, sp_error *error) {
     if (lattice && !sp_lattice_read_cell(lattice, grid, error))
         return false;
     grid->two_sublattices = sp_has_two_sublattices(root);
-    if (grid->two_sublattices && sp_setting_first(root, "layers"))
-        return sp_setting_fail(sp_setting_find(root, "layers"), error,
-                               "a stack cannot have two sublattices in a cell; use a plain mesh with regions");
     const double sites = cells[0] * cells[1] * cells[2] * sp_grid_sites_per_cell(grid);
     const double bytes = sites * (bytes_per_site(root) + sizeof(sp_vector)); // and a field to work on
     if (bytes > sp_usable_bytes())
@@ -202,12 +199,12 @@ static bool lower(const sp_setting *root, sp_problem *problem, sp_texture_scales
     if (field_map &&
         !(problem->hamiltonian.field_map = sp_map_of_quantity(field_map, 3, SP_FIELD, grid, warnings, error)))
         return false;
+    const sp_grid first = sp_grid_is_lattice(grid) ? *grid : sp_grid_of_one_sublattice(grid);
     sp_sample sample = {0};
-    const bool ok = grid->two_sublattices
-                        ? sp_two_sublattices_lower(root, problem, scales, warnings, error)
-                        : sp_sample_build(root, grid, 0, &sample, warnings, error) &&
-                              (sp_grid_is_lattice(grid) ? lower_lattice(root, &sample, problem, scales, warnings, error)
-                                                        : lower_mesh(&sample, problem, scales, warnings, error));
+    const bool ok = sp_sample_build(root, &first, 0, &sample, warnings, error) &&
+                    (sp_grid_is_lattice(grid) ? lower_lattice(root, &sample, problem, scales, warnings, error)
+                     : grid->two_sublattices ? sp_two_sublattices_lower(root, &sample, problem, scales, warnings, error)
+                                             : lower_mesh(&sample, problem, scales, warnings, error));
     sp_hamiltonian *h = &problem->hamiltonian;
     for (int64_t site = 0; ok && site < h->sites; site++)
         h->filled_sites += h->kinds[h->kind_of[site]].moment > 0 ? sp_site_fill(h, site) : 0;
@@ -249,7 +246,7 @@ bool sp_problem_add_tensor(sp_problem *problem, sp_error *error) {
     if (sp_grid_is_lattice(grid))
         return sp_dipoles_build(h, grid, error);
     if (grid->two_sublattices)
-        return sp_sublattice_demag_build(h, grid, error);
+        return sp_sublattice_demag_build(h, grid, problem->outline, error);
     return (grid->layers ? sp_stack_demag_build : sp_demag_build)(h, grid, error) &&
            (!h->has_cut_cells || sp_cut_demag_build(h, grid, problem->outline, error));
 }

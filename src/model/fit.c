@@ -1,6 +1,6 @@
 #include "model/fit.h"
 
-#include "model/sample/material.h"
+#include "model/sample/two_sublattices.h"
 #include "model/shapes/shape.h"
 
 #include <stdlib.h>
@@ -18,26 +18,29 @@ typedef struct {
     sp_error *error;
 } fit;
 
-static double shortest_length(const sp_material *material, bool demag) {
-    const double wall = sp_material_wall_width(material), exchange = demag ? sp_material_exchange_length(material) : 0;
-    return material->Ms > 0 ? fmin(wall > 0 ? wall : INFINITY, exchange > 0 ? exchange : INFINITY) : INFINITY;
+// Lays a part's constants over those of the two sublattices, and returns their shortest length.
+static double shortest_length(const fit *f, const sp_setting *part, sp_material both[2]) {
+    const sp_grid mesh = {0};
+    for (int k = 0; k < 2; k++)
+        sp_material_read(&both[k], sp_setting_find(part, "material"), &mesh, f->error);
+    sp_material_read(&both[1], sp_setting_find(part, "second_sublattice"), &mesh, f->error);
+    const bool two = sp_has_two_sublattices(f->root),
+               demag = sp_setting_flag(f->root, "demag") && !(two && both[0].Ms == both[1].Ms);
+    const sp_material material = two ? sp_neel_material(&both[0], &both[1]) : both[0];
+    const double wall = sp_material_wall_width(&material),
+                 exchange = demag ? sp_material_exchange_length(&material) : 0;
+    return material.Ms > 0 ? fmin(wall > 0 ? wall : INFINITY, exchange > 0 ? exchange : INFINITY) : INFINITY;
 }
 
 // Of the top level's material, and of each layer's and region's laid over that. Infinite if none has a length.
 static double length_of_materials(const fit *f) {
-    const bool demag = sp_setting_flag(f->root, "demag");
-    const sp_grid mesh = {0};
-    sp_material base = {0};
-    sp_material_read(&base, sp_setting_find(f->root, "material"), &mesh, f->error);
-    double length = shortest_length(&base, demag);
+    sp_material base[2] = {0};
+    double length = shortest_length(f, f->root, base);
     const sp_setting *lists[] = {sp_setting_first(f->root, "layers"), sp_setting_first(f->root, "regions"),
                                  sp_setting_first(sp_setting_find(f->root, "region_map"), "regions")};
     for (int list = 0; list < 3; list++)
-        for (const sp_setting *part = lists[list]; part; part = part->next) {
-            sp_material material = base;
-            sp_material_read(&material, sp_setting_find(part, "material"), &mesh, f->error);
-            length = fmin(length, shortest_length(&material, demag));
-        }
+        for (const sp_setting *part = lists[list]; part; part = part->next)
+            length = fmin(length, shortest_length(f, part, (sp_material[]){base[0], base[1]}));
     return length;
 }
 

@@ -39,24 +39,64 @@ TEST_BACK_ENDS(spins_flop) {
     expect_figure("m.2", 7.3 / (2 * EXCHANGE_T - ANISOTROPY_T), 1e-4);
 }
 
+// Without a field, the Neel vector swings at gamma sqrt(B_A (2 B_E + B_A)). This is a third of its period.
+TEST_BACK_ENDS(neel_vector_swings_at_the_resonance) {
+    workspace_choose(backend);
+    workspace_write("case.cfg", CELL);
+    const double omega = GAMMA * sqrt(ANISOTROPY_T * (2 * EXCHANGE_T + ANISOTROPY_T));
+    char command[256];
+    snprintf(command, sizeof command,
+             "spinpass dynamics case.cfg --set material.alpha=0 --set 'initial.m=(0.01,0,1)' --set initial.relax=false "
+             "--set dynamics.duration=%.9g $ON",
+             2 * SP_PI / omega / 3);
+    assert_exit(command, 0);
+    const double swing = 0.01 * omega / (GAMMA * (2 * EXCHANGE_T + ANISOTROPY_T));
+    expect_figure("cases.0.m.1", swing * sin(2 * SP_PI / 3), 1e-3);
+}
+
+// The energy density J m_1 . m_2 + d . (m_1 x m_2) is lowest where they lack atan(d / J) of being opposite.
+TEST_BACK_ENDS(homogeneous_dmi_cants_the_sublattices) {
+    workspace_choose(backend);
+    workspace_write("case.cfg", CELL);
+    assert_exit("spinpass relax case.cfg --set material.dmi_vector_y=2e6 --set material.Ku1=0 $ON", 0);
+    expect_figure("m.0", -sin(atan(0.1) / 2), 1e-5);
+    expect_figure("energy_J.total", (2e7 - hypot(2e7, 2e6)) * 8e-27, 1e-6);
+}
+
 #define BODY                                                                                                           \
     "mesh = { cells = (5, 4, 3); cell_size = (2e-9, 3e-9, 1e-9); }; field = (0.1, 0.2, 0.3);"                          \
-    "initial = { type = \"vortex\"; axis = (1, 2, 3); center = (1e-9, 1e-9, 0); "
+    "initial = { type = \"vortex\"; axis = (1, 2, 3); center = (1e-9, 1e-9, 0); };"
 #define REGION "regions = ({ shape = \"box\"; size = (4e-9, 1, 1); center = (3e-9, 0, 0); "
+#define DISC " --set 'geometry={shape=\"cylinder\"; size=(10e-9,11e-9,1)}' --set mesh.cells[2]=1"
+#define STACK                                                                                                          \
+    " --set 'layers=({thickness=1e-9; spacer=1e-9; coupling=-2e-3; biquadratic=1e-4}, {thickness=2e-9}, "              \
+    "{thickness=1e-9})'"
 
-TEST_BACK_ENDS(ferrimagnet_has_the_zeeman_and_demag_energy_of_its_net_moment) {
+static void expect_energies_of_net_moment(const char *changes) {
+    static const char *const terms[] = {"energy_J.exchange", "energy_J.anisotropy", "energy_J.zeeman",
+                                        "energy_J.demag"};
+    char command[512];
+    double expected[4];
+    snprintf(command, sizeof command, "spinpass energy one.cfg $ON %s", changes);
+    assert_exit(command, 0);
+    for (int k = 0; k < 4; k++)
+        expected[k] = workspace_number("%s", terms[k]);
+    snprintf(command, sizeof command, "spinpass energy two.cfg $ON %s", changes);
+    assert_exit(command, 0);
+    for (int k = 0; k < 4; k++)
+        cr_expect_float_eq(workspace_number("%s", terms[k]) / expected[k], 1, 1e-9, "%s with%s", terms[k], changes);
+}
+
+TEST_BACK_ENDS(ferrimagnet_has_the_energies_of_its_net_moment) {
     workspace_choose(backend);
-    workspace_write("two.cfg", BODY "staggered = true; };" MATERIAL "second_sublattice = { Ms = 1e5; };" REGION
-                                    "second_sublattice = { Ms = 2e5; }; });");
+    workspace_write("two.cfg",
+                    BODY MATERIAL "second_sublattice = { Ms = 1e5; };" REGION "second_sublattice = { Ms = 2e5; }; });");
     workspace_write("one.cfg",
-                    BODY "}; material = { Ms = 3e5; A = 8e-12; Ku1 = 2e5; };" REGION "material = { Ms = 2e5; }; });");
-    assert_exit("spinpass energy one.cfg $ON", 0);
-    const double zeeman = workspace_number("energy_J.zeeman"), demag = workspace_number("energy_J.demag"),
-                 exchange = workspace_number("energy_J.exchange");
-    assert_exit("spinpass energy two.cfg $ON", 0);
-    expect_figure("energy_J.zeeman", zeeman, 1e-9);
-    expect_figure("energy_J.demag", demag, 1e-9);
-    expect_figure("energy_J.exchange", exchange - 2 * 2e7 * 60 * 6e-27, 1e-9);
+                    BODY "material = { Ms = 3e5; A = 8e-12; Ku1 = 2e5; };" REGION "material = { Ms = 2e5; }; });");
+    expect_energies_of_net_moment("");
+    expect_energies_of_net_moment(DISC);
+    expect_energies_of_net_moment(STACK);
+    expect_energies_of_net_moment(DISC STACK);
 }
 
 // A chain of atoms a = 0.25 nm apart, with J = -20 meV and K = 0.1 meV, reverses by a wall. With a section of a^2 it
@@ -110,9 +150,15 @@ Test(sublattices, refuse_what_they_cannot_do) {
     text_problem_refused(CELL, OVERRIDES("second_sublattice={latcon=1e-9;}"), "joins both");
     text_problem_refused(CELL, OVERRIDES("second_sublattice={Ms=0;}"), "only one sublattice");
     text_problem_refused(CELL, OVERRIDES("material.A2=1e-30"), "A2 is not available");
-    text_problem_refused(CELL, OVERRIDES("layers=({thickness=1e-9;})"), "a stack cannot");
     text_problem_refused(CELL, OVERRIDES("mesh.cells=(4,1,1)", "material.latcon=1e-8"), "outweighs");
-    text_problem_refused(
-        CELL, OVERRIDES("mesh.cells=(4,4,1)", "demag=true", "geometry={shape=\"cylinder\"; size=(8e-9,8e-9,2e-9);}"),
-        "staircase");
+}
+
+// The wall width is sqrt((A_1 + A_2 - afmex_nn) / (K_1 + K_2)) = 4 nm.
+Test(sublattices, a_fitted_mesh_resolves_the_neel_vector) {
+    sp_problem problem =
+        text_problem("mesh = {}; geometry = { shape = \"box\"; size = (20e-9, 10e-9, 8e-9); };" MATERIAL
+                     "second_sublattice = { Ku1 = 4e5; };",
+                     NULL);
+    cr_expect_eq(problem.grid.cells[0], 10);
+    sp_problem_free(&problem);
 }

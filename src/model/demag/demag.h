@@ -2,12 +2,16 @@
 #pragma once
 
 #include "model/demag/long_range.h"
+#include "model/shapes/shape.h"
 
 // Each gives the planned hamiltonian->long_range its kernel, from the grid and the Hamiltonian's mean moment.
 bool sp_demag_build(sp_hamiltonian *hamiltonian, const sp_grid *mesh, sp_error *error);
 bool sp_stack_demag_build(sp_hamiltonian *hamiltonian, const sp_grid *stack, sp_error *error);
-bool sp_sublattice_demag_build(sp_hamiltonian *hamiltonian, const sp_grid *mesh, sp_error *error);
 bool sp_dipoles_build(sp_hamiltonian *hamiltonian, const sp_grid *lattice, sp_error *error);
+
+// The same for a mesh or a stack with two sublattices. Where the outline cuts cells, it adds `own_demag` too.
+bool sp_sublattice_demag_build(sp_hamiltonian *hamiltonian, const sp_grid *mesh, const sp_shape *outline,
+                               sp_error *error);
 
 // Two sheets of cells on one grid in the plane, in metres.
 typedef struct {

@@ -40,7 +40,7 @@ static bool has_mirrors(const sp_grid *lattice) {
 
 sp_long_range sp_long_range_plan(const sp_grid *grid) {
     sp_long_range range = {.cells = {grid->cells[0], grid->cells[1], grid->layers ? 1 : grid->cells[2]},
-                           .planes = grid->layers ? grid->cells[2] : sp_grid_sites_per_cell(grid),
+                           .planes = (grid->layers ? grid->cells[2] : 1) * sp_grid_sites_per_cell(grid),
                            .folded =
                                sp_grid_is_lattice(grid) ? has_mirrors(grid) : !grid->layers && !grid->two_sublattices};
     for (int a = 0; a < 3; a++) {

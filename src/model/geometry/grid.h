@@ -96,7 +96,7 @@ static inline int sp_grid_divided_axes(const sp_grid *grid) {
 
 // Of a mesh.
 static inline double sp_grid_cell_volume(const sp_grid *grid, int64_t site) {
-    const int64_t sheet = site / grid->cells[0] / grid->cells[1];
+    const int64_t sheet = site / grid->cells[0] / grid->cells[1] % grid->cells[2];
     return grid->cell_size[0] * grid->cell_size[1] *
            (grid->layers ? grid->layers[sheet].thickness : grid->cell_size[2]);
 }

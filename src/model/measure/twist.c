@@ -8,7 +8,8 @@ bool sp_spacer_parts(const sp_grid *grid, int64_t site, int64_t other) {
     if (!grid->layers)
         return false;
     const int64_t plane = (int64_t)grid->cells[0] * grid->cells[1];
-    const sp_layer *a = &grid->layers[site / plane], *b = &grid->layers[other / plane];
+    const sp_layer *a = &grid->layers[site / plane % grid->cells[2]],
+                   *b = &grid->layers[other / plane % grid->cells[2]];
     return fabs(a->height - b->height) > 0.501 * (a->thickness + b->thickness);
 }
 

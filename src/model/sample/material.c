@@ -13,7 +13,9 @@ sp_constant sp_constant_at(int index) {
         int sites;
         sp_term energy;
         int constants;
-    } terms[] = {{1, SP_ZEEMAN, 2}, SP_LINK_TERMS(TERM, ) SP_STENCIL_TERMS(TERM, ) TERM(sublattice, 2, SP_EXCHANGE, )};
+    } terms[] = {{1, SP_ZEEMAN, 2},
+                 SP_LINK_TERMS(TERM, ) SP_STENCIL_TERMS(TERM, ) TERM(sublattice_exchange, 2, SP_EXCHANGE, )
+                     TERM(sublattice_dmi, 2, SP_DMI, )};
     int term = 0;
     for (int rest = index; rest >= terms[term].constants; term++)
         rest -= terms[term].constants;

@@ -224,8 +224,9 @@ static void add_wide_links(const site_classes *classes, const surroundings *key,
     }
 }
 
-// A cell has the energy V (4 afmex_cell / latcon^2) (1 - m_1 . m_2), and a face c (m_1 - m_1') . (m_2 - m_2') with
-// c = area afmex_nn / distance. That is a link of c to the other sublattice beyond the face, and of -c within the cell.
+// A cell has the energy V [-(4 afmex_cell / latcon^2) m_1 . m_2 + d . (m_1 x m_2)], and a face
+// c (m_1 - m_1') . (m_2 - m_2') with c = area afmex_nn / distance. That is a link of c to the other sublattice beyond
+// the face, and of -c within the cell.
 static bool join_sublattices(const site_classes *classes, const surroundings *key, double volume, sp_hamiltonian *h,
                              sp_error *error) {
     const sp_material *own = &classes->sample->materials[key->material];
@@ -237,11 +238,15 @@ static bool join_sublattices(const site_classes *classes, const surroundings *ke
         sp_material coupled;
         const sp_cluster face = find_face(classes, key, side, &coupled);
         const double a = own->afmex_nn, b = face.material[1]->afmex_nn;
-        const double c = a * b > 0 ? face.size * face.exchange_scale * (2 * a * b / (a + b)) / face.distance : 0;
+        const double c = a * b > 0 ? face.size * face.exchange_scale *
+                                         (a * b / (face.share[0] * b + face.share[1] * a)) / face.distance
+                                   : 0;
         add_exchange(h, across + face.offset[1], c);
         within -= c;
     }
-    add_exchange(h, across, within);
+    const double size = own->atom ? volume : -volume;
+    sp_link_add(h, (sp_link){across, within,
+                             .D = {size * own->dmi_vector_x, size * own->dmi_vector_y, size * own->dmi_vector_z}});
     return within < 0 || sp_fail(error, SPINPASS_BAD_INPUT,
                                  "the cells are so small that afmex_nn outweighs afmex_cell, and the sublattices of a "
                                  "cell no longer oppose each other; use larger cells, or a lattice");

@@ -30,13 +30,20 @@ static void scale_site(const sp_texture_request *r, int64_t site, double factor)
         r->m[c * r->grid->sites + site] *= factor;
 }
 
-// Two sublattices on a mesh always oppose each other, so there every formula gives the Neel vector.
+// Two sublattices on a mesh always oppose each other, so there every formula gives the Neel vector, and `staggered` is
+// left to reverse layers. The states of an overlay have had their own signs.
 static bool read_signs(const sp_texture_request *r, const sp_setting *state, int8_t **signs) {
-    const bool staggered = r->grid->two_sublattices && !sp_setting_is(state, "type", "file")
-                               ? !sp_setting_is(state, "type", "overlay")
-                               : sp_setting_flag(state, "staggered");
-    *signs = staggered ? sp_sublattice_signs(r->hamiltonian, r->error) : NULL;
-    return !staggered || *signs;
+    const bool staggered = sp_setting_flag(state, "staggered"),
+               opposed = r->grid->two_sublattices && !sp_setting_is(state, "type", "file");
+    *signs = staggered || opposed ? sp_sublattice_signs(r->hamiltonian, r->error) : NULL;
+    const int64_t cells = sp_grid_cell_count(r->grid);
+    const int second = sp_setting_is(state, "type", "overlay") ? 1 : -1;
+    for (int64_t cell = 0; opposed && *signs && cell < cells; cell++) {
+        if (!staggered)
+            (*signs)[cell] = 1;
+        (*signs)[cells + cell] = (int8_t)(second * (*signs)[cell]);
+    }
+    return !(staggered || opposed) || *signs;
 }
 
 // A soliton joins what lies beneath it, unless it is confined to a shape. Any other state replaces it.

@@ -14,7 +14,22 @@ static double sum_of_J(const sp_hamiltonian *h, int64_t site) {
     return sum;
 }
 
-double sp_exchange_offset(const sp_hamiltonian *h) {
+// Each such link has 2 J, and is listed twice.
+double sp_exchange_between_sublattices(const sp_problem *problem) {
+    const sp_hamiltonian *h = &problem->hamiltonian;
+    long double sum = 0;
+    for (int64_t site = 0; problem->sublattice && site < h->sites; site++) {
+        const sp_kind *kind = &h->kinds[h->kind_of[site]];
+        for (int64_t l = kind->first_link; l < kind->first_link + kind->link_count; l++)
+            sum += problem->sublattice[site] != problem->sublattice[site + h->links[l].offset] ? h->links[l].J : 0;
+    }
+    return (double)sum;
+}
+
+double sp_exchange_offset(const sp_problem *problem) {
+    const sp_hamiltonian *h = &problem->hamiltonian;
+    if (problem->grid.two_sublattices)
+        return -sp_exchange_between_sublattices(problem);
     long double offset = 0;
     for (int64_t first = 0, end = 0; h->heisenberg && first < h->sites; first = end) { // a run of one kind
         while (end < h->sites && h->kind_of[end] == h->kind_of[first])

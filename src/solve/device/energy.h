@@ -12,8 +12,12 @@ typedef struct {
 // field_T, which may be NULL, receives the effective field.
 bool sp_solve_energy(sp_solver *solver, const double *m, sp_observables *observables, double *field_T, sp_error *error);
 
-// The joules that a lattice's exchange energy has beyond the kernels'.
-double sp_exchange_offset(const sp_hamiltonian *h);
+// The kernels' exchange energy of a uniform Neel vector, in joules; 0 in a ferromagnet.
+double sp_exchange_between_sublattices(const sp_problem *problem);
+
+// The joules that the reported exchange energy has beyond the kernels'. On a lattice it is -J m_i . m_j, and on a mesh
+// it is 0 for a uniform state or Neel vector.
+double sp_exchange_offset(const sp_problem *problem);
 
 // A state's total energy, from the solver's units to joules and back.
 double sp_to_joules(const sp_solver *solver, double energy);

@@ -62,7 +62,7 @@ sp_solver *sp_solver_open(const sp_problem *problem, const sp_solver_options *op
         return NULL;
     solver->problem = problem;
     solver->options = *options;
-    solver->exchange_offset_J = sp_exchange_offset(&problem->hamiltonian);
+    solver->exchange_offset_J = sp_exchange_offset(problem);
     solver->precision = options->double_only ? SP_DOUBLE : SP_SINGLE;
     solver->progress = (sp_progress){"ends", .barrier_J = NAN, .force_T = NAN, .time_s = NAN};
     solver->silence_s = 0.25;

@@ -42,7 +42,7 @@ sp_dynamics *sp_dynamics_open(sp_solver *solver, const sp_problem *single, sp_st
                        .stepper = sp_stepper_open(solver, each),
                        .exact = sp_block_allocate(solver, SP_DOUBLE, 2 * at_once),
                        .host = sp_solver_allocate(solver, 3 * sites, sizeof *d->host),
-                       .exchange_offset_J = sp_exchange_offset(&problem->hamiltonian),
+                       .exchange_offset_J = sp_exchange_offset(problem),
                        .records = sp_solver_allocate(solver, cases, sizeof *d->records),
                        .replicas = sp_solver_allocate(solver, cases * schedule->repeats, sizeof *d->replicas),
                        .rows = sp_solver_allocate(solver, sp_most_rows(schedule), sizeof *d->rows)};

@@ -9,13 +9,12 @@ static double cell_edge(const sp_grid *grid, const int cell[3], int axis) {
 // The distance to the link's other cell if direct exchange joins the two, and otherwise 0.
 static double direct_distance(const sp_grid *grid, int64_t site, const sp_link *link) {
     int own[3], other[3];
-    sp_grid_cell(grid, site, own);
-    sp_grid_cell(grid, site + link->offset, other);
+    const bool alike = sp_grid_cell(grid, site, own) == sp_grid_cell(grid, site + link->offset, other); // sublattices
     const int axis = own[0] != other[0] ? 0 : own[1] != other[1] ? 1 : 2;
     const double distance = (cell_edge(grid, own, axis) + cell_edge(grid, other, axis)) / 2;
     const bool spacer =
         grid->layers && fabs(grid->layers[own[2]].height - grid->layers[other[2]].height) > (1 + 1e-9) * distance;
-    return (link->J > 0 || grid->two_sublattices) && !spacer ? distance : 0;
+    return (alike ? link->J > 0 : link->J < 0) && !spacer ? distance : 0;
 }
 
 double sp_cell_stiffness(const sp_problem *problem, int64_t site) {

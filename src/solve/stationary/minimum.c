@@ -67,8 +67,9 @@ sp_reason sp_explain_undecided(const sp_solver *solver, const sp_point *point, c
 // One state has no barrier by which to call a mode flat. That of a texture is about its exchange energy, and that of
 // one among many textures about the energy of a reversed site.
 static double barrier_of_texture(sp_solver *solver, const sp_point *point) {
-    const double least = sp_barrier_guess(solver);
-    return sp_clamp(sp_evaluate_one(solver, point->m).energy[SP_EXCHANGE], least, 100 * least);
+    const double least = sp_barrier_guess(solver),
+                 uniform = sp_exchange_between_sublattices(solver->problem) / solver->problem->hamiltonian.mean_moment;
+    return sp_clamp(sp_evaluate_one(solver, point->m).energy[SP_EXCHANGE] - uniform, least, 100 * least);
 }
 
 sp_relaxation sp_find_minimum(sp_solver *solver, double *m, sp_point *point, sp_spectrum *spectrum,
