@@ -135,6 +135,7 @@ static json_t *retention_json(const sp_landscape *landscape, sp_direction direct
                              "statistical_error", sp_prefactor_error(landscape, r.minimum, r.saddle), "well_J",
                              sp_json_number(r.well_J - points[r.minimum].energy_J), "factors", factors_json(&r.factors),
                              "ways", ways_json(landscape, numbers, ways)));
+    json_object_set_new(retention, "free_barrier_kT", sp_json_number(r.free_barrier_kT));
     return retention;
 }
 

@@ -342,12 +342,13 @@ def with_half_step(bench: Bench, record: Record) -> Record:
     return mean_time(bench, record["temperature_K"], record["duration_s"], record["time_step_s"] / 2)
 
 
-def predict(bench: Bench, temperature: float) -> float:
-    """NAN if there is no lifetime."""
-    if bench.on_config("run", f"temperature={temperature}")["status"] != "converged":
-        return math.nan
-    retention = bench.call("rate", "run", "--constants", "cell").get("retention") or {}
-    return float(retention.get("lifetime_s") or math.nan)
+def predict(bench: Bench, temperature: float) -> tuple[float, list[float]]:
+    """The lifetime and its range; NAN if there is none."""
+    converged = bench.on_config("run", f"temperature={temperature}")["status"] == "converged"
+    retention = bench.call("rate", "run", "--constants", "cell").get("retention") if converged else None
+    if not retention:
+        return math.nan, [math.nan, math.nan]
+    return retention["lifetime_s"], [10**end for end in retention["log10_range_s"]]
 
 
 def draw(rows: list[tuple[System, Record, float]], path: Path) -> None:
@@ -384,7 +385,7 @@ def main() -> int:
         parser.error(f"no system is named {', '.join(sorted(unknown))}")
     measured = json.loads(MEASURED.read_text())
     rows = []
-    print(f"{'system':20} {'alpha':>6} {'kT':>3} {'dynamics, s':>12} {'error':>6} {'rate, s':>10} {'ratio':>6}")
+    print(f"{'system':20} {'alpha':>6} {'kT':>3} {'dynamics, s':>12} {'error':>6} {'rate, s':>10} {'ratio':>6}  range")
     for system in (system for system in SYSTEMS if system.name in arguments.names or not arguments.names):
         with tempfile.TemporaryDirectory() as folder:
             bench = Bench(arguments.program, flags, Path(folder), system)
@@ -395,12 +396,12 @@ def main() -> int:
                 record["with_half_step"] = with_half_step(bench, record)
             if arguments.measure or arguments.halve:
                 MEASURED.write_text(json.dumps(measured, indent=2) + "\n")
-            time = predict(bench, record["temperature_K"])
+            time, (low, high) = predict(bench, record["temperature_K"])
         rows.append((system, record, time))
         mean = record["mean_time_s"]
         print(
             f"{system.name:20} {system.alpha:6} {system.barrier_kT:3} {mean:12.2e} {record['error_s'] / mean:6.0%}"
-            f" {time:10.2e} {time / mean:6.2f}",
+            f" {time:10.2e} {time / mean:6.2f}  {low / mean:.2f} to {high / mean:.2f}",
             flush=True,
         )
     agreeing = sum(1 / FACTOR <= time / record["mean_time_s"] <= FACTOR for _, record, time in rows)

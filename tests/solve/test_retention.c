@@ -153,6 +153,54 @@ Test(cpu, ends_that_are_copies_last_equally_long) {
     cr_expect_float_eq(hard_first / soft_first, 1, 1e-3);
 }
 
+// The same for two unlike layers of a ring.
+Test(cpu, a_periodic_sample_has_reversed_paths_too) {
+    workspace_write("rows.cfg",
+                    "mesh = { cells = (2, 1, 1); cell_size = (2e-9, 2e-9, 1e-9); periodic = (true, false, false); };"
+                    "demag = false; temperature = 10; path = { explore = false; };"
+                    "material = { Ms = 1e6; A = 1e-11; Ku1 = 3e5; alpha = 1; };"
+                    "layers = ({ thickness = 1e-9; spacer = 1e-9; coupling = -6e-5; }, { thickness = 1.3e-9; });" FLIP);
+    const double lower_first =
+        lifetime("rows.cfg --set 'via=({type=\"wall\"; normal=(0,0,1); from=(0,0,-1); to=(0,0,1); "
+                 "through=(1,0,0); width=1e-11})'");
+    expect_figure("retention_of_final.lifetime_s", lower_first, 1e-3);
+    const double upper_first =
+        lifetime("rows.cfg --set 'via=({type=\"wall\"; normal=(0,0,1); from=(0,0,1); to=(0,0,-1); "
+                 "through=(1,0,0); width=1e-11})'");
+    cr_expect_float_eq(upper_first / lower_first, 1, 1e-3);
+}
+
+// Thermal dynamics gives 30 +- 3 ns. The well between the two turns is 2.5 kT deep, and half go back from it.
+Test(cpu, a_shallow_well_at_a_corner_counts) {
+    workspace_write("pair.cfg", "lattice = { type = \"sc\"; constant = 3e-10; cells = (2, 1, 1); }; temperature = 1.18;"
+                                "material = { mu_s = 2; J = 0.4; Ku1 = 1; alpha = 0.2; }; field = (3, 0, 0);" FLIP);
+    cr_expect_float_eq(log(lifetime("pair.cfg") / 3e-8), 0, log(1.5));
+    expect_figure("retention.factors.other_ways", 0.5, 0.02);
+}
+
+// Thermal dynamics gives 0.69 +- 0.10 ns at this damping, and 1.24 +- 0.17 ns at a third of it.
+TEST_BACK_ENDS(a_wall_with_mass_comes_back_from_the_end_of_a_chain) {
+    workspace_choose(backend);
+    workspace_write(
+        "chain.cfg",
+        "lattice = { type = \"sc\"; constant = 3e-10; cells = (20, 1, 1); }; temperature = 10.3;"
+        "material = { mu_s = 2; J = 5; Ku1 = 1; Ku1_second = -1; u_axis_second = (0, 1, 0); alpha = 0.03; };" FLIP);
+    cr_expect_float_eq(log(lifetime("chain.cfg") / 0.69e-9), 0, log(2));
+    assert_exit("spinpass rate out --set material.alpha=0.01 --json $ON", 0);
+    cr_expect_float_eq(log(workspace_number("retention.lifetime_s") / 1.24e-9), 0, log(2));
+}
+
+// Thermal dynamics gives 1.6 +- 0.2 ns, which is four times the theory's.
+Test(cpu, the_range_widens_where_entropy_takes_the_barrier) {
+    workspace_write("film.cfg",
+                    "mesh = { cells = (3, 3, 1); cell_size = (5e-9, 5e-9, 1e-9); }; temperature = 465;"
+                    "material = { Ms = 1e6; A = 1e-11; Ku1 = 8e5; alpha = 0.1; }; field = (0.1, 0, -0.05);" FLIP);
+    lifetime("film.cfg --constants cell");
+    cr_expect_gt(workspace_number("retention.log10_range_s.1"), log10(1.6e-9));
+    cr_expect_lt(workspace_number("retention.free_barrier_kT"), 1);
+    expect_text("stdout", "entropy leaves only");
+}
+
 // Each layer has two saddles on its ring, which an axis that is a little tilted makes unlike. They must share the ring.
 Test(cpu, unlike_saddles_on_one_ring_count_once) {
     workspace_write(

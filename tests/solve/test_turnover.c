@@ -37,7 +37,7 @@ static orbits from_angle(sp_problem problem, sp_solver_options options, double a
     sp_solver *solver = open_solver(&problem, options);
     double *fields[] = {uniform(&problem, angle), uniform(&problem, angle + sense * SP_PI / 2),
                         uniform(&problem, angle - 0.2), uniform(&problem, angle + 0.2)};
-    orbits found = {.evaluations = -sp_solver_evaluations(solver)};
+    orbits found = {{NAN, NAN}, .evaluations = -sp_solver_evaluations(solver)};
     sp_orbit_losses(solver, fields[0], fields[1], fields[2], fields[3], enough_J, found.losses_J);
     found.evaluations += sp_solver_evaluations(solver);
     cr_expect_not(sp_solver_failed(solver));
@@ -157,7 +157,7 @@ Test(cpu, spin_waves_take_what_damping_does_not) {
     const sp_solver_options options = {.backend = SP_BACKEND_CPU};
     sp_path path = solve_path(&problem, options);
     const sp_path_image *saddle = path.images + path.saddles[0].image;
-    double mode[3 * 30], losses_J[2];
+    double mode[3 * 30], losses_J[2] = {NAN, INFINITY};
     for (int i = 0; i < 3 * 30; i++)
         mode[i] = saddle[1].m[i] - saddle[-1].m[i];
     sp_solver *solver = open_solver(&problem, options);

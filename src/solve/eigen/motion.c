@@ -7,20 +7,24 @@
 #include <math.h>
 #include <stdlib.h>
 
-// The factors for sp_turn_job of (damped * alpha + m x) gamma^power.
-static sp_block factors_of(sp_solver *solver, bool damped, int power) {
-    const sp_block factors = sp_block_allocate(solver, SP_DOUBLE, 1);
+void sp_upload_turn_factors(sp_solver *solver, void *factors, sp_kind_factor *of_v, sp_kind_factor *of_m_cross_v) {
     const sp_hamiltonian *h = &solver->problem->hamiltonian;
     double *host = sp_solver_allocate(solver, sp_host_field_size(h), sizeof *host);
     for (int64_t i = 0; host && i < h->sites; i++)
         if (sp_site_can_move(h, i)) {
-            const sp_kind *kind = &h->kinds[h->kind_of[i]];
-            host[h->sites + i] = power > 0 ? kind->gamma : 1 / kind->gamma;
-            host[i] = damped ? kind->alpha * host[h->sites + i] : 0;
+            host[i] = of_v ? of_v(&h->kinds[h->kind_of[i]]) : 0;
+            host[h->sites + i] = of_m_cross_v(&h->kinds[h->kind_of[i]]);
         }
-    sp_upload(solver, factors.memory, host);
+    sp_upload(solver, factors, host);
     free(host);
-    return factors;
+}
+
+static double inverse_gamma(const sp_kind *kind) {
+    return 1 / kind->gamma;
+}
+
+static double friction(const sp_kind *kind) {
+    return kind->alpha / kind->gamma;
 }
 
 // With z = sqrt(h) x and S = a / sqrt(h_i h_j), a solution exp(i omega t) has i S z = -z / omega. Its real and
@@ -54,7 +58,8 @@ static bool solve_precession(const sp_solver *solver, sp_projection *p) {
 }
 
 bool sp_precession_frequencies(sp_solver *solver, const sp_modes *modes, int count, double *omega) {
-    sp_block factors = factors_of(solver, false, -1);
+    sp_block factors = sp_block_allocate(solver, SP_DOUBLE, 1);
+    sp_upload_turn_factors(solver, factors.memory, NULL, inverse_gamma);
     const int followed = (int)fmin(count + 2, (double)solver->scales.free_sites); // so that none is missed
     // A zero mode's curvature is noise, and may be negative.
     const double noise = 1e-6 * solver->scales.local + 2 * fmax(-modes->values[0], 0);
@@ -109,7 +114,8 @@ static bool solve_growth(const sp_solver *solver, sp_projection *p) {
 }
 
 double sp_growth_rate(sp_solver *solver, const sp_modes *modes, const double *shifts) {
-    sp_block factors = factors_of(solver, true, -1);
+    sp_block factors = sp_block_allocate(solver, SP_DOUBLE, 1);
+    sp_upload_turn_factors(solver, factors.memory, friction, inverse_gamma);
     const sp_motion_problem problem = {factors.memory, 1,     1, 1e-5, 10 * sp_torque_noise(solver, SP_DOUBLE),
                                        solve_growth,   shifts};
     double rate = NAN;
@@ -119,14 +125,15 @@ double sp_growth_rate(sp_solver *solver, const sp_modes *modes, const double *sh
 }
 
 double sp_crossing_stiffness(sp_solver *solver, const sp_modes *modes, int unstable) {
-    sp_block factors = factors_of(solver, false, 1), block = sp_block_allocate(solver, SP_DOUBLE, 2);
-    const sp_turn_job turn = {sp_block_field(&block, 0), modes->m, sp_modes_vector(modes, unstable), factors.memory};
+    sp_block block = sp_block_allocate(solver, SP_DOUBLE, 3);
+    void *factors = sp_block_field(&block, 2);
+    sp_upload_turn_factors(solver, factors, NULL, sp_gamma_of);
+    const sp_turn_job turn = {sp_block_field(&block, 0), modes->m, sp_modes_vector(modes, unstable), factors};
     const sp_hessian_job product = sp_modes_product(modes, turn.out, sp_block_field(&block, 1));
     sp_turn(solver, SP_DOUBLE, &turn, 1);
     sp_hessian(solver, SP_DOUBLE, &product, 1);
     const double stiffness = sp_field_dot(solver, product.v, product.out);
     const double noise = 1e-7 * solver->scales.local * sp_field_dot(solver, product.v, product.v);
     sp_block_release(solver, &block);
-    sp_block_release(solver, &factors);
     return stiffness > noise ? stiffness : 0;
 }

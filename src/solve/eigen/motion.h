@@ -5,6 +5,15 @@
 
 #include "solve/eigen/modes.h"
 
+typedef double sp_kind_factor(const sp_kind *kind);
+
+static inline double sp_gamma_of(const sp_kind *kind) {
+    return kind->gamma;
+}
+
+// The factors for sp_turn_job, in double precision, from each free site's kind. The first may be NULL.
+void sp_upload_turn_factors(sp_solver *solver, void *factors, sp_kind_factor *of_v, sp_kind_factor *of_m_cross_v);
+
 // At a minimum, the lowest `count` angular frequencies without damping, ascending. False if they did not converge.
 bool sp_precession_frequencies(sp_solver *solver, const sp_modes *modes, int count, double *omega);
 

@@ -56,13 +56,18 @@ static bool has_other_way_down(const sp_analysis *a, const sp_harmonic_point *po
                               &spectrum, sp_block_field(fields, 2)) != SP_STABLE;
 }
 
-// The part of m x v that lies along the mode u: precession takes each into the other.
-static double precession_along(const sp_low_modes *low, int of, int mode) {
-    const double *v = sp_low_mode(low, of), *u = sp_low_mode(low, mode);
-    double overlap = 0;
-    for (int64_t i = 0; i < low->frame.size; i += 2)
-        overlap += v[i] * u[i + 1] - v[i + 1] * u[i];
-    return overlap * overlap;
+// Precession takes the mode v into m x v. This is the mean of a weight over that, from one weight for each low mode and
+// one for the rest.
+static double mean_after_precession(const sp_low_modes *low, int of, const double *weights, double of_rest) {
+    double mean = of_rest;
+    for (int k = 0; k < low->count; k++) {
+        const double *v = sp_low_mode(low, of), *u = sp_low_mode(low, k);
+        double overlap = 0;
+        for (int64_t i = 0; i < low->frame.size; i += 2)
+            overlap += v[i] * u[i + 1] - v[i + 1] * u[i];
+        mean += overlap * overlap * (weights[k] - of_rest);
+    }
+    return mean;
 }
 
 // A rotation that heat can take all the way round.
@@ -74,23 +79,20 @@ static bool is_ring(const sp_harmonic_mode *mode) {
 // Precession conserves the momentum (m x z) . x of a level ring z. With that held, the saddle is stable if
 // (m x z) . H^-1 (m x z) < 0, as Vakhitov and Kolokolov found for solitons. Then only damping takes a state across.
 static bool momentum_holds(const sp_harmonic_point *point, const sp_low_modes *low, int ring) {
-    double sum = 0, rest = 1;
-    for (int k = 0; k < point->mode_count; k++) {
-        const double part = k == ring ? 0 : precession_along(low, ring, k);
-        sum += (k == point->unstable ? -part : part) / fmax(fabs(point->modes[k].eigenvalue_T), DBL_MIN);
-        rest -= part;
-    }
-    return sum + rest / point->modes[point->mode_count - 1].eigenvalue_T < 0;
+    double compliances[SP_RATE_MODES] = {0};
+    for (int k = 0; k < point->mode_count; k++)
+        if (k != ring)
+            compliances[k] = (k == point->unstable ? -1 : 1) / fmax(fabs(point->modes[k].eigenvalue_T), DBL_MIN);
+    return mean_after_precession(low, ring, compliances, 1 / point->modes[point->mode_count - 1].eigenvalue_T) < 0;
 }
 
 // Where the moment about an axis is conserved, precession runs along that rotation and not across the ridge. What is
 // left of the crossing speed is then the mesh's.
 static bool precesses_along_the_ridge(const sp_harmonic_point *point, const sp_low_modes *low) {
-    double part = 0;
+    double is_free[SP_RATE_MODES] = {0};
     for (int k = 0; k < point->mode_count; k++)
-        if (point->modes[k].flat && point->modes[k].symmetry == SP_SPIN_ROTATION)
-            part += precession_along(low, point->unstable, k);
-    return part > 0.5;
+        is_free[k] = point->modes[k].flat && point->modes[k].symmetry == SP_SPIN_ROTATION;
+    return mean_after_precession(low, point->unstable, is_free, 0) > 0.5;
 }
 
 static double period_of(const sp_harmonic_mode *ring) {
@@ -107,16 +109,16 @@ static double levelness(const sp_harmonic_mode *ring, double tau) {
 // Precession drives a wall only while its helicity is held. If heat has the time to take that round its ring during a
 // crossing, the drive is lost as far as the ring is level.
 static double unheld_part(const sp_harmonic_point *point, const sp_low_modes *low, double tau, double curvature) {
-    double part = 0;
+    double lost[SP_RATE_MODES] = {0};
     for (int k = 0; k < point->mode_count; k++) {
         const sp_harmonic_mode *mode = &point->modes[k];
         if (!is_ring(mode))
             continue;
         const double crossings =
             point->mobility * curvature * pow(period_of(mode) / (2 * SP_PI), 2) / (point->damped_mobility * tau);
-        part += precession_along(low, point->unstable, k) * levelness(mode, tau) / (1 + crossings);
+        lost[k] = levelness(mode, tau) / (1 + crossings);
     }
-    return part;
+    return mean_after_precession(low, point->unstable, lost, 0);
 }
 
 // The mean of alpha gamma / (1 + alpha^2) over the unstable mode.
@@ -131,19 +133,47 @@ static double damped_mobility(const sp_hamiltonian *h, const double *e) {
     return sum;
 }
 
+// Whether the orbit on one side passes another saddle, within a ripple of this one's height. With `beyond_a_well`, only
+// one counts that a deeper well parts from it.
+static bool leads_on(const sp_analysis *a, const sp_harmonic_point *point, int side, bool beyond_a_well) {
+    const sp_path *path = sp_path_of(a, point);
+    const double level_J = point->energy_J - SP_RIPPLE_KT * SP_BOLTZMANN * a->landscape->options.temperature;
+    bool counts = !beyond_a_well;
+    for (int image = point->image + 2 * side - 1; image > 0 && image < path->image_count - 1; image += 2 * side - 1) {
+        const bool is_high = path->images[image].observables.total_J > level_J;
+        for (int k = 0; counts && is_high && k < path->saddle_count; k++)
+            if (path->saddles[k].image == image)
+                return true;
+        counts = counts || !is_high;
+    }
+    return false;
+}
+
+// 1 if the host field m lies ahead of a path's image, and 0 if behind.
+static int side_of(const sp_analysis *a, const sp_path_image *image, const double *m) {
+    double ahead = 0;
+    for (size_t i = 0; i < sp_host_field_size(&a->solver->problem->hamiltonian); i++)
+        ahead += (m[i] - image->m[i]) * (image[1].m[i] - image[-1].m[i]);
+    return ahead > 0;
+}
+
+// The orbits start at the brinks of a wide top, and otherwise at the saddle. One that leads on does not come back.
 static void find_losses(const sp_analysis *a, sp_harmonic_point *point, const sp_modes *modes) {
     sp_solver *solver = a->solver;
     const sp_path_image *image = &sp_path_of(a, point)->images[point->image];
+    const double enough_J = 20 * SP_BOLTZMANN * a->landscape->options.temperature;
+    for (int side = 0; side < 2; side++)
+        point->losses_J[side] = leads_on(a, point, side, false) ? INFINITY : NAN;
+    for (int way = 0; way < 2; way++) {
+        const double *brink = point->modes[point->unstable].floors[way].brink;
+        if (brink && !leads_on(a, point, side_of(a, image, brink), true))
+            point->losses_J[side_of(a, image, brink)] = sp_orbit_loss_from_brink(
+                solver, brink, brink + sp_host_field_size(&solver->problem->hamiltonian), enough_J);
+    }
     double *mode = sp_field_download(solver, sp_modes_vector(modes, point->unstable));
-    const double kT = SP_BOLTZMANN * a->landscape->options.temperature;
     if (mode)
-        sp_orbit_losses(solver, image->m, mode, image[-1].m, image[1].m, 20 * kT, point->losses_J);
+        sp_orbit_losses(solver, image->m, mode, image[-1].m, image[1].m, enough_J, point->losses_J);
     free(mode);
-    const sp_path *path = sp_path_of(a, point);
-    for (const sp_stationary_point *next = path->saddles; next < path->saddles + path->saddle_count; next++)
-        if (next->image != point->image &&
-            path->images[next->image].observables.total_J > point->energy_J - SP_RIPPLE_KT * kT)
-            point->losses_J[next->image > point->image] = INFINITY; // that orbit leads on, and not back
 }
 
 // Along a free rotation, a curvature that rounding has left below zero would slow the growth at weak damping, or stop

@@ -169,7 +169,7 @@ bool sp_solve_landscape(sp_solver *solver, sp_paths *paths, sp_landscape *landsc
 void sp_landscape_free(sp_landscape *landscape) {
     for (sp_harmonic_point *point = landscape->points; point && point < landscape->points + landscape->count; point++) {
         for (int k = 0; k < 2 * point->mode_count; k++)
-            free(point->modes[k / 2].floors[k % 2].rows);
+            sp_floor_free(&point->modes[k / 2].floors[k % 2]);
         free(point->m);
     }
     for (int k = 0; k < landscape->paths * SP_DIRECTIONS; k++)

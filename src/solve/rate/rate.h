@@ -156,6 +156,7 @@ typedef struct {
 typedef struct {
     double log_lifetime; // NAN if there is none
     double log_range[2];
+    double free_barrier_kT; // ln of the well's population over that of the tops of the deciding saddle's copies
     sp_theory theory;
     int path, minimum, saddle; // that decide it
     double well_J;             // the energy of the well that ends that path early, or NAN

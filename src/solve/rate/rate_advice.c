@@ -54,6 +54,11 @@ static void advise_on_retention(const sp_landscape *landscape, sp_direction dire
                 "the barrier that holds `%s` is only %.2g kT, and the theory needs at least 5; measure that lifetime "
                 "with `spinpass dynamics` and a `passage`",
                 end, height);
+    else if (r.free_barrier_kT < SP_RIPPLE_KT)
+        sp_warn(warnings,
+                "entropy leaves only %.1f kT of the %.2g kT that hold `%s`, so the theory's lifetime is too short; "
+                "measure it with `spinpass dynamics` and a `passage`",
+                r.free_barrier_kT, height, end);
     if (direction == SP_FORWARD && error > 1.5 * landscape->options.target_error)
         sp_warn(warnings, "%d probes left a statistical error of %.2g, which is more than was asked for",
                 landscape->probes, error);

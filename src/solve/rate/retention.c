@@ -57,12 +57,21 @@ static double log_speed(const circuit *c, const sp_harmonic_point *saddle) {
                mode_width(c->landscape, &saddle->modes[saddle->unstable], c->temperature));
 }
 
-// Weak damping slows only the part that precession adds: R^2 becomes R0^2 + f^2 (R^2 - R0^2).
+// The flux over a wide top, as a part of that in free flight, which is transition-state theory's.
+static double unhindered_part(const circuit *c, const sp_harmonic_point *saddle) {
+    const sp_floor *floors = saddle->modes[saddle->unstable].floors;
+    const double in_flight = sp_crossing_speed(c->landscape, saddle, SP_HTST, c->temperature);
+    return floors[0].brink || floors[1].brink ? fmin(1, exp(log_speed(c, saddle)) / in_flight) : 1;
+}
+
+// The slow loss of energy is a resistance in series with a wide top's. It slows only the part that precession adds:
+// R^2 becomes R0^2 + f^2 (R^2 - R0^2).
 static double log_turnover(const circuit *c, const sp_harmonic_point *saddle) {
     if (c->theory == SP_HTST)
         return 0;
     const double kT = SP_BOLTZMANN * c->temperature,
-                 f = sp_turnover_factor(saddle->losses_J[0] / kT, saddle->losses_J[1] / kT),
+                 in_flight = sp_turnover_factor(saddle->losses_J[0] / kT, saddle->losses_J[1] / kT),
+                 f = in_flight / (in_flight + unhindered_part(c, saddle) * (1 - in_flight)),
                  damped = fmin(1, pow(saddle->damped_mobility / saddle->mobility, 2));
     return log(damped + f * f * (1 - damped)) / 2;
 }
@@ -222,9 +231,23 @@ static sp_rate_factors factors_of(const circuit *c, const sp_retention *r) {
     return f;
 }
 
-// What the gap of the spin waves leaves open, widened by two standard errors and by the theory's own.
+// In units of k, from the well to the saddle. The top counts with its thermal width, up to a turn of a radian.
+static double entropy_of_activation(const circuit *c, const sp_retention *r) {
+    const sp_harmonic_point *well = &c->landscape->points[r->minimum], *saddle = &c->landscape->points[r->saddle];
+    const sp_harmonic_mode *top = &saddle->modes[saddle->unstable];
+    const double width = fmin(sp_thermal_width(c->landscape, fabs(top->eigenvalue_T), c->temperature), 1 / top->peak);
+    return log(width) + log_volume(c, saddle) - log_volume(c, well) + r->factors.spin_waves;
+}
+
+// What the gap of the spin waves leaves open, widened by two standard errors and by the theory's own. That has the free
+// energy E - T S to first order in T. Were it E exp(-T S / E), the next order would be (T S)^2 / 2 E.
 static void find_range(const circuit *c, sp_retention *r) {
-    const double margin = hypot(2 * sp_prefactor_error(c->landscape, r->minimum, r->saddle), log(THEORY));
+    const double height = sp_barrier_in_kT(c->landscape, r->minimum, r->saddle, c->temperature),
+                 entropy = entropy_of_activation(c, r),
+                 next_order = fabs(entropy) * fmin(1, fabs(entropy / height) / 2),
+                 margin =
+                     hypot(2 * sp_prefactor_error(c->landscape, r->minimum, r->saddle), hypot(log(THEORY), next_order));
+    r->free_barrier_kT = height - entropy - (log_copies(c, r->saddle) - log_copies(c, r->minimum));
     r->log_range[0] = r->log_lifetime - margin;
     r->log_range[1] = r->log_lifetime + margin;
     for (int gap = 1; gap < SP_GAPS; gap++) {

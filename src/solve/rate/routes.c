@@ -11,6 +11,7 @@
 // Margins in kT, which leave room for entropy. No well matters that lies further from the start, no saddle further
 // below a later or earlier one, and no path whose top lies further above the lowest.
 static const double FAR_WELL = 15, LOW_SADDLE = 7, HIGH_PATH = 30;
+static const double LEAST_WELL = 0.5; // kT: a shallower one is part of a flat top, however the path turns
 
 typedef struct {
     int image;
@@ -89,10 +90,26 @@ static int shallow_well(const stations *s, int k) {
     return goes && at[k].kT - at[well].kT < SP_RIPPLE_KT ? well : -1;
 }
 
-static void remove_ripples(stations *s) {
+// Whether the path turns by over 60 degrees in the well at station k, between two saddles of like height. No one valley
+// leads over both then, as where two spins turn one after the other.
+static bool is_corner(const sp_analysis *a, const sp_path *path, const stations *s, int k) {
+    if (k == 0 || fabs(s->at[k - 1].kT - s->at[k + 1].kT) > SP_RIPPLE_KT)
+        return false;
+    const double *before = path->images[s->at[k - 1].image].m, *well = path->images[s->at[k].image].m,
+                 *after = path->images[s->at[k + 1].image].m;
+    double in = 0, out = 0, both = 0;
+    for (size_t i = 0; i < sp_host_field_size(&a->solver->problem->hamiltonian); i++) {
+        in += (well[i] - before[i]) * (well[i] - before[i]);
+        out += (after[i] - well[i]) * (after[i] - well[i]);
+        both += (well[i] - before[i]) * (after[i] - well[i]);
+    }
+    return both < sqrt(in * out) / 2 && fmin(s->at[k - 1].kT, s->at[k + 1].kT) - s->at[k].kT > LEAST_WELL;
+}
+
+static void remove_ripples(const sp_analysis *a, const sp_path *path, stations *s) {
     for (int k = 1; k + 1 < s->count; k += 2) {
         const int well = shallow_well(s, k), first = well < k ? well : k;
-        if (well >= 0) {
+        if (well >= 0 && !is_corner(a, path, s, well)) {
             memmove(s->at + first, s->at + first + 2, (s->count - first - 2) * sizeof *s->at);
             s->count -= 2;
             k = -1;
@@ -116,7 +133,7 @@ static void find_stations(const sp_analysis *a, int index, sp_direction directio
     const sp_path *path = &a->paths->items[index];
     list_stations(a, path, direction, s);
     s->count = s->count > 1 && (direction == SP_FORWARD || sp_ends_in_a_minimum(path)) ? s->count : 0;
-    remove_ripples(s);
+    remove_ripples(a, path, s);
 }
 
 // Moves the highest image of an unrefined way to its saddle.

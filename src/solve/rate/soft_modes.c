@@ -36,6 +36,25 @@ static double ripple_of(const sp_analysis *a) {
                 fmax(barrier.forward_J, barrier.backward_J) / 2 / a->landscape->mean_moment);
 }
 
+// The walk across a top must end in the wells next to it on a route, even in one that is as shallow as a ripple.
+static double ripple_of_top(const sp_analysis *a, const sp_harmonic_point *saddle) {
+    const sp_landscape *landscape = a->landscape;
+    const sp_harmonic_point *points = landscape->points;
+    double ripple = ripple_of(a);
+    for (int r = 0; r < landscape->paths * SP_DIRECTIONS; r++) {
+        const sp_route *route = &landscape->routes[r / SP_DIRECTIONS][r % SP_DIRECTIONS];
+        for (int k = 2; k < route->count; k += 2) {
+            const int *well = route->points + k;
+            const sp_harmonic_point *before = &points[well[-1]], *after = &points[well[1]];
+            const double depth =
+                (fmin(before->energy_J, after->energy_J) - points[*well].energy_J) / landscape->mean_moment;
+            if ((before == saddle || after == saddle) && depth < ripple_of(a))
+                ripple = fmin(ripple, depth / 2);
+        }
+    }
+    return ripple;
+}
+
 // No ridge between the two ends is much lower than the lowest path's top, so a walk that gets lower has slid off it.
 static double depth_of_ridge(const sp_analysis *a, const sp_harmonic_point *saddle) {
     const double above = (saddle->energy_J - sp_path_top_J(a->paths->items)) / a->landscape->mean_moment;
@@ -54,11 +73,11 @@ static bool walk(const sp_analysis *a, sp_harmonic_point *point, const sp_modes 
                           .tau = sp_tau_of(a),
                           .depth = point->is_saddle && k != point->unstable ? depth_of_ridge(a, point)
                                                                             : SP_DEEPER_KT * sp_tau_of(a),
-                          .ripple = ripple_of(a),
+                          .ripple = k == point->unstable ? ripple_of_top(a, point) : ripple_of(a),
                           .meets = k == point->unstable || mode->spans_region ? NULL : sp_meets_a_copy,
                           .context = &(sp_walk_origin){a, point}};
-    free(mode->floors[0].rows);
-    free(mode->floors[1].rows);
+    sp_floor_free(&mode->floors[0]);
+    sp_floor_free(&mode->floors[1]);
     sp_walk_valley(a->solver, &spec, mode->floors);
     mode->copies_along = copies_met(mode);
     return ends_of_kind(mode, SP_FLOOR_ENDLESS) == 0;

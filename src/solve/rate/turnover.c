@@ -5,11 +5,11 @@
 
 #include "base/constants.h"
 #include "solve/device/precondition.h"
+#include "solve/eigen/motion.h"
 #include "solve/stationary/stability.h"
 
 #include <gsl/gsl_errno.h>
 #include <gsl/gsl_integration.h>
-#include <stdlib.h>
 
 enum { MOST_STEPS = 1000, NODES = 96 };
 static const double PUSH = 0.01;     // radians: the largest turn of a spin from the saddle to the orbit's start
@@ -54,20 +54,6 @@ static void smooth(const orbit *o, void *out, const void *in, const void *m) {
     const sp_precondition_job job = {out, o->at[SCRATCH], in, m, .stiffening = o->cutoff - shift};
     sp_precondition(o->solver, SP_DOUBLE, 1.5, &job, 1); // to 10%
     sp_field_scale(o->solver, out, o->cutoff);
-}
-
-// The factors for sp_turn_job of gamma m x and of alpha m x.
-static void upload_factors(const orbit *o) {
-    const sp_hamiltonian *h = &o->solver->problem->hamiltonian;
-    double *host = sp_solver_allocate(o->solver, sp_host_field_size(h), sizeof *host);
-    for (int field = GAMMA; host && field <= ALPHA; field++) {
-        for (int64_t i = 0; i < h->sites; i++) {
-            const sp_kind *kind = &h->kinds[h->kind_of[i]];
-            host[h->sites + i] = !sp_kind_can_move(kind) ? 0 : field == GAMMA ? kind->gamma : fmax(kind->alpha, 0);
-        }
-        sp_upload(o->solver, o->at[field], host);
-    }
-    free(host);
 }
 
 // Fills FIELD, GRADIENT, SMOOTH and RATE with B, g, P g and dm/dt.
@@ -184,21 +170,46 @@ static void find_curvatures(orbit *o) {
     o->across = fmax(curvature_along(o, o->at[TURNED]), 0);
 }
 
+static double alpha_of(const sp_kind *kind) {
+    return fmax(kind->alpha, 0);
+}
+
+static orbit orbit_in(sp_solver *solver, const sp_block *fields) {
+    orbit o = {.solver = solver};
+    for (int k = 0; k < fields->count; k++)
+        o.at[k] = sp_block_field(fields, k);
+    sp_upload_turn_factors(solver, o.at[GAMMA], NULL, sp_gamma_of);
+    sp_upload_turn_factors(solver, o.at[ALPHA], NULL, alpha_of);
+    return o;
+}
+
 void sp_orbit_losses(sp_solver *solver, const double *saddle, const double *mode, const double *before,
                      const double *after, double enough_J, double losses_J[2]) {
     const double unit_J = solver->problem->hamiltonian.mean_moment, enough = enough_J / unit_J;
     sp_block fields = sp_block_allocate(solver, SP_DOUBLE, SP_FIELDS_FOR_ORBIT);
-    orbit o = {.solver = solver};
-    for (int k = 0; k < fields.count; k++)
-        o.at[k] = sp_block_field(&fields, k);
-    upload_factors(&o);
+    orbit o = orbit_in(solver, &fields);
     const double peak = upload_saddle(&o, saddle, mode, before, after);
     find_curvatures(&o);
     choose_cutoff(&o);
     const bool curved = sp_mode_change(o.along, peak) > fmin(FLAT * enough, sp_barrier_guess(solver));
     for (int side = 0; side < 2; side++)
-        losses_J[side] = curved ? unit_J * orbit_loss(&o, (side ? PUSH : -PUSH) / peak, enough) : INFINITY;
+        if (isnan(losses_J[side]))
+            losses_J[side] = curved ? unit_J * orbit_loss(&o, (side ? PUSH : -PUSH) / peak, enough) : INFINITY;
     sp_block_release(solver, &fields);
+}
+
+double sp_orbit_loss_from_brink(sp_solver *solver, const double *brink, const double *way_on, double enough_J) {
+    const double unit_J = solver->problem->hamiltonian.mean_moment;
+    sp_block fields = sp_block_allocate(solver, SP_DOUBLE, SP_FIELDS_FOR_ORBIT);
+    orbit o = orbit_in(solver, &fields);
+    sp_upload(solver, o.at[SADDLE], brink);
+    sp_upload(solver, o.at[MODE], way_on);
+    const double peak = sp_field_normalise(solver, o.at[MODE], o.at[SADDLE]);
+    find_curvatures(&o);
+    choose_cutoff(&o);
+    const double loss = o.along > 0 ? orbit_loss(&o, PUSH / peak, enough_J / unit_J) : INFINITY;
+    sp_block_release(solver, &fields);
+    return unit_J * loss;
 }
 
 // ln A(x) = 1 / pi int_0^inf ln(1 - exp(-x (t^2 + 1/4))) / (t^2 + 1/4) dt, with t = sinh(u) / 2.

@@ -13,6 +13,8 @@ static const double LONGEST_TURN = 0.3;             // of any spin in a step, in
 static const double SETTLED = 0.003;                // kT that may be left to gain across the valley
 static const double DRIFT = 0.35, MOST_DRIFT = 0.9; // for each radian that spins turn on the way, and in radians
 static const double OUT_OF_REACH = 7;               // kT, above which lies 2e-4 of a parabola's integral
+static const double BRINK = 0.1;                    // kT below the last crest of a top
+static const double WIDE = 0.5;                     // radians: a top is wide if a spin turns so far to its brink
 
 typedef struct {
     sp_solver *solver;
@@ -21,6 +23,7 @@ typedef struct {
     sp_modes modes;
     void *last, *sideways;  // the floor a step ago, and Newton's step back to this one's
     double curvature, peak; // along the axis
+    double crest;           // of a top: how far the floor had fallen where it last rose
     bool along[SP_RATE_MODES];
 } walker;
 
@@ -109,7 +112,7 @@ static void settle(walker *w) {
 }
 
 // The energy and the slope that the floor has once the tracked modes are at rest too, and the step to there. Those that
-// are soft have walks of their own, and stay.
+// are soft have walks of their own, and stay; fewer do across a top, whose floor is the path.
 static sp_floor_row measure(walker *w) {
     sp_minimiser *minimiser = &w->minimiser;
     minimiser->evaluated = false;
@@ -118,11 +121,12 @@ static sp_floor_row measure(walker *w) {
                         sp_field_dot(w->solver, sp_minimiser_gradient(minimiser), sp_minimiser_axis(minimiser))};
     double slopes[SP_RATE_MODES] = {0}, steps[SP_RATE_MODES];
     overlaps_with(w, sp_minimiser_gradient(minimiser), slopes);
-    const double longest = 0.3 * LONGEST_TURN / w->peak;
+    const double longest = 0.3 * LONGEST_TURN / w->peak,
+                 stiff = (w->walk->mode == w->walk->unstable ? 2 : 10) * flat_to_heat(w);
     for (int k = 0; k < w->modes.count; k++) {
         const double value = w->modes.values[k];
         const bool across_ridge = k == w->walk->unstable && k != w->walk->mode && value < -flat_to_heat(w),
-                   rests = !w->along[k] && (across_ridge || value > 10 * flat_to_heat(w));
+                   rests = !w->along[k] && (across_ridge || value > stiff);
         steps[k] = rests ? sp_clamp(-slopes[k] / value, -longest, longest) : 0;
         row.energy += steps[k] * (slopes[k] + value * steps[k] / 2);
     }
@@ -184,9 +188,29 @@ static bool meets(const walker *w, sp_gap gap, double distance, double *beyond) 
     return met && *beyond < 1;
 }
 
+// At a new row of a top's floor. A brink is forgotten where the floor rises again.
+static void find_brink(walker *w, sp_floor *floor, sp_floor_row row) {
+    const bool rises = row.slope <= 0, is_level = row.energy < w->crest + BRINK * w->walk->tau;
+    if (!rises && !is_level && floor->brink)
+        return;
+    const bool is_brink = !rises && row.distance * w->peak > WIDE && (is_level || w->crest != 0);
+    w->crest = rises ? row.energy : w->crest;
+    free(floor->brink);
+    const size_t size = sp_host_field_size(&w->solver->problem->hamiltonian);
+    floor->brink = is_brink ? sp_solver_allocate(w->solver, 2 * size, sizeof *floor->brink) : NULL;
+    if (!floor->brink)
+        return;
+    const sp_move_job rest = {
+        sp_minimiser_next_state(&w->minimiser), sp_minimiser_state(&w->minimiser), {w->sideways}, {1}};
+    sp_move(w->solver, SP_DOUBLE, &rest, 1);
+    sp_download(w->solver, floor->brink, rest.out);
+    sp_download(w->solver, floor->brink + size, sp_minimiser_axis(&w->minimiser));
+}
+
 static void walk_one_way(walker *w, int way, sp_floor *floor) {
     const double tau = w->walk->tau, ripple = w->walk->ripple, sign = w->walk->mode == w->walk->unstable ? -1 : 1;
     start(w, way);
+    w->crest = 0;
     const double bottom = measure(w).energy;
     sp_floor_row *rows = sp_solver_allocate(w->solver, MOST_STEPS, sizeof *rows), row = {0}, ridge = {0};
     *floor = (sp_floor){rows, 1, .end = SP_FLOOR_ENDLESS};
@@ -198,6 +222,8 @@ static void walk_one_way(walker *w, int way, sp_floor *floor) {
         rows[floor->count++] = row;
         ridge = row.energy > ridge.energy ? row : ridge;
         floor->length = row.distance;
+        if (sign < 0 && ridge.energy < SP_RIPPLE_KT * tau)
+            find_brink(w, floor, row);
         double beyond;
         if (meets(w, gap, row.distance, &beyond)) {
             floor->end = SP_FLOOR_SHARED;
@@ -231,6 +257,11 @@ void sp_walk_valley(sp_solver *solver, const sp_walk *walk, sp_floor floors[2]) 
     walk_one_way(&w, -1, &floors[1]);
     sp_modes_close(solver, &w.modes);
     sp_block_release(solver, &block);
+}
+
+void sp_floor_free(sp_floor *floor) {
+    free(floor->rows);
+    free(floor->brink);
 }
 
 int sp_fields_for_walk(void) {

@@ -19,11 +19,14 @@ typedef enum {
 } sp_floor_end;
 
 typedef struct {
-    sp_floor_row *rows; // to be released with free; NULL if the mode was not walked
+    sp_floor_row *rows; // NULL if the mode was not walked
     int count;
     double length; // of the part that belongs to the point
     sp_floor_end end;
+    double *brink; // of a wide top, two host fields: the state from which it falls for good, and the way on; or NULL
 } sp_floor;
+
+void sp_floor_free(sp_floor *floor);
 
 // Whether a point that is counted by itself lies within `turn` radians of the host field m. If so, `beyond` is how far
 // ahead it is, in steps from `last` to m.
