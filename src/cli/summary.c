@@ -69,6 +69,9 @@ void cli_show_energy(const spinpass_job *job) {
     for (const char *const *term = terms; *term; term++)
         cli_row(*term, "% .9e J", cli_number(job, "energy_J.%s", *term));
     cli_row("mean m", "(%.6f, %.6f, %.6f)", cli_number(job, "m.0"), cli_number(job, "m.1"), cli_number(job, "m.2"));
+    if (isfinite(cli_number(job, "neel.0")))
+        cli_row("Neel vector", "(%.6f, %.6f, %.6f)", cli_number(job, "neel.0"), cli_number(job, "neel.1"),
+                cli_number(job, "neel.2"));
     if (fabs(cli_number(job, "charge")) >= 0.25)
         cli_row("charge", "%.4f", cli_number(job, "charge"));
     cli_show_topology(job, "texture", "");

@@ -22,18 +22,20 @@ sp_label sp_dynamics_state_name(const sp_schedule *schedule, int case_index, int
     return name;
 }
 
+// clang-format off
+#define COLUMNS "time_s,case,mx,my,mz,total_J," SP_ENERGIES(SP_ENERGY_COLUMN) \
+    "Bx_T,By_T,Bz_T,slonczewski,spin_orbit,zhang_li,running,snapshot,charge"
+// clang-format on
+
 static bool write_rows(const char *folder, const sp_dynamics *d, sp_error *error) {
+    const bool has_neel = d->single->grid.two_sublattices;
     sp_file table;
-    if (!sp_csv_create(&table, folder, TABLE,
-                       "time_s,case,mx,my,mz,total_J," SP_ENERGIES(
-                           SP_ENERGY_COLUMN) "Bx_T,By_T,Bz_T,"
-                                             "slonczewski,spin_orbit,zhang_li,running,snapshot,charge",
-                       error))
+    if (!sp_csv_create(&table, folder, TABLE, has_neel ? COLUMNS ",nx,ny,nz" : COLUMNS, error))
         return false;
     for (int64_t k = 0; k < (int64_t)d->progress.row_count; k++) {
         double cells[sizeof(sp_dynamics_row) / sizeof(double)];
         memcpy(cells, &d->rows[k], sizeof cells);
-        sp_csv_row(&table, cells, sizeof cells / sizeof *cells);
+        sp_csv_row(&table, cells, (int)(sizeof cells / sizeof *cells) - (has_neel ? 0 : 3));
     }
     return sp_file_commit(&table, error);
 }
@@ -81,6 +83,8 @@ static json_t *case_json(const sp_dynamics *d, int index, const sp_dynamics_row 
                               driven->current_scale, "temperature_K", driven->temperature, "seed", driven->seed);
     json_object_update_new(
         entry, json_pack("{sf so ss}", "time_s", last->time_s, "m", sp_json_numbers(last->m, 3), "file", state.text));
+    if (d->single->grid.two_sublattices)
+        json_object_set_new(entry, "neel", sp_json_numbers(last->neel, 3));
     if (schedule->has_passage && d->outcome == SP_CONVERGED)
         json_object_set_new(
             entry, "passage",
@@ -98,7 +102,7 @@ void sp_report_dynamics(json_t *report, const sp_dynamics *d, double seconds) {
         if (json_is_null(json_array_get(cases, index)))
             json_array_set_new(cases, index, case_json(d, index, &d->rows[k]));
     }
-    for (const char *const *key = (const char *[]){"time_s", "m", "passage", NULL}; *key; key++)
+    for (const char *const *key = (const char *[]){"time_s", "m", "neel", "passage", NULL}; *key; key++)
         json_object_set(report, *key, json_object_get(json_array_get(cases, 0), *key));
     json_object_update_new(report, json_pack("{si sb so}", "repeats", schedule->repeats, "has_passage",
                                              schedule->has_passage, "cases", cases));

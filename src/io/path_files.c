@@ -13,27 +13,31 @@ const char *const sp_path_file_names[] = {
 
 #define TERM_CELL(index, name) term[index],
 
-static bool write_path_table(const char *folder, const sp_path *path, const sp_topology *topologies, sp_error *error) {
+// clang-format off
+#define PATH_COLUMNS "image,distance_rad,energy_above_initial_J,total_J," SP_ENERGIES(SP_ENERGY_COLUMN) \
+    "slope_J_per_rad,force_T,mx,my,mz,charge,skyrmions,radius_m,x_m,y_m,hopf_index"
+// clang-format on
+
+static bool write_path_table(const char *folder, const sp_problem *problem, const sp_path *path,
+                             const sp_topology *topologies, sp_error *error) {
+    const bool has_neel = problem->grid.two_sublattices;
     sp_file table;
-    if (!sp_csv_create(&table, folder, SP_PATH_TABLE,
-                       "image,distance_rad,energy_above_initial_J,total_J," SP_ENERGIES(
-                           SP_ENERGY_COLUMN) "slope_J_per_rad,force_T,mx,my,mz,charge,"
-                                             "skyrmions,radius_m,x_m,y_m,hopf_index",
-                       error))
+    if (!sp_csv_create(&table, folder, SP_PATH_TABLE, has_neel ? PATH_COLUMNS ",nx,ny,nz" : PATH_COLUMNS, error))
         return false;
     for (int i = 0; i < path->image_count; i++) {
         const sp_path_image *image = &path->images[i];
         const double *term = image->observables.term_J, *m = image->observables.mean_m;
         const sp_skyrmions *all = &topologies[i].skyrmions;
         const sp_skyrmion largest = all->count > 0 ? all->items[0] : (sp_skyrmion){0, NAN, {{NAN, NAN, NAN}}};
+        const sp_vector n = has_neel ? sp_mean_neel(problem, image->m, problem->grid.sites) : (sp_vector){0};
         // clang-format off
         const double row[] = {i, image->distance_rad, sp_energy_above_initial(path, i), image->observables.total_J,
                               SP_ENERGIES(TERM_CELL)
                               image->slope_J_per_rad, image->force_T, m[0], m[1], m[2], topologies[i].charge,
                               all->known ? (double)all->count : NAN, largest.radius, largest.position.c[0],
-                              largest.position.c[1], topologies[i].hopf_index};
+                              largest.position.c[1], topologies[i].hopf_index, n.c[0], n.c[1], n.c[2]};
         // clang-format on
-        sp_csv_row(&table, row, sizeof row / sizeof *row);
+        sp_csv_row(&table, row, (int)(sizeof row / sizeof *row) - (has_neel ? 0 : 3));
     }
     return sp_file_commit(&table, error);
 }
@@ -127,7 +131,7 @@ bool sp_path_files_write(const char *folder, const sp_problem *problem, const sp
         images && topologies && sp_folder_create(images, error) &&
         write_images(folder, problem, path, topologies, error) &&
         (top < 0 || sp_ovf_write(folder, SP_SADDLE_FILE, problem, path->images[top].m, "m", "1", error)) &&
-        write_path_table(folder, path, topologies, error) && write_profile_table(folder, profile, error) &&
+        write_path_table(folder, problem, path, topologies, error) && write_profile_table(folder, profile, error) &&
         write_convergence_table(folder, path, error);
     free(images);
     for (int image = 0; topologies && image < path->image_count; image++)

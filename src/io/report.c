@@ -120,6 +120,8 @@ void sp_report_observables(json_t *report, const sp_observables *observables) {
 
 void sp_report_topology(json_t *report, const sp_problem *problem, const double *m) {
     const sp_topology found = sp_topology_of(problem, m);
+    if (problem->grid.two_sublattices)
+        json_object_set_new(report, "neel", sp_json_numbers(sp_mean_neel(problem, m, problem->grid.sites).c, 3));
     set_number(report, "charge", found.charge);
     json_t *list = add_child(report, "skyrmions", found.skyrmions.known ? json_array() : json_null());
     for (int k = 0; k < found.skyrmions.count; k++) {

@@ -72,6 +72,16 @@ TEST_BACK_ENDS(the_neel_vector_passes_at_the_same_time_in_parts) {
     expect_text("parts/result.json", "\"passed\": 2");
 }
 
+TEST_BACK_ENDS(so_do_two_sublattices) {
+    workspace_write("case.cfg",
+                    "mesh = { cells = (3, 2, 1); cell_size = (2e-9, 2e-9, 1e-9); }; second_sublattice = { Ms = 3e5; };"
+                    "material = { Ms = 4e5; A = 2e-12; Ku1 = 1e5; afmex_cell = -2e-12; latcon = 1e-9; alpha = 0.1; };"
+                    "initial = { type = \"uniform\"; m = (0.3, 0, 1); };"
+                    "dynamics = { duration = 1e-12; temperature = 50; repeats = 2; rows = 40; snapshots = 0; };");
+    expect_same_in_parts(backend);
+    expect_text("parts/dynamics.csv", "charge,nx,ny,nz");
+}
+
 Test(cpu, a_killed_dynamics_keeps_its_snapshots) {
     workspace_write("case.cfg", CONFIG);
     assert_exit("spinpass dynamics case.cfg -o whole", 0);

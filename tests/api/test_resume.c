@@ -143,6 +143,15 @@ Test(resume, so_it_does_with_demag_and_a_warning_of_the_search) {
     expect_text("parts/result.json", "taken as given");
 }
 
+Test(resume, so_it_does_with_two_sublattices) {
+    workspace_write("two.cfg",
+                    "mesh = { cells = (3, 2, 1); cell_size = (2e-9, 2e-9, 1e-9); }; second_sublattice = { Ms = 3e5; };"
+                    "material = { Ms = 4e5; A = 2e-12; Ku1 = 1e5; afmex_cell = -2e-12; latcon = 1e-9; };"
+                    "initial = { type = \"uniform\"; m = (0, 0, 1); }; final = { type = \"uniform\"; m = (0, 0, -1); };"
+                    "via = ({ type = \"uniform\"; m = (1, 0.1, 0); }); path = { images = 5; };");
+    stop_everywhere("two.cfg", "precision", "mixed");
+}
+
 Test(resume, a_killed_run_goes_on_from_the_timers_checkpoint) {
     run_whole("wire.cfg");
     stop.command = "cp -r running parts";

@@ -52,6 +52,7 @@ TEST_BACK_ENDS(neel_vector_swings_at_the_resonance) {
     assert_exit(command, 0);
     const double swing = 0.01 * omega / (GAMMA * (2 * EXCHANGE_T + ANISOTROPY_T));
     expect_figure("cases.0.m.1", swing * sin(2 * SP_PI / 3), 1e-3);
+    expect_figure("neel.0", 0.01 * cos(2 * SP_PI / 3), 1e-3);
 }
 
 // The energy density J m_1 . m_2 + d . (m_1 x m_2) is lowest where they lack atan(d / J) of being opposite.
@@ -60,6 +61,7 @@ TEST_BACK_ENDS(homogeneous_dmi_cants_the_sublattices) {
     workspace_write("case.cfg", CELL);
     assert_exit("spinpass relax case.cfg --set material.dmi_vector_y=2e6 --set material.Ku1=0 $ON", 0);
     expect_figure("m.0", -sin(atan(0.1) / 2), 1e-5);
+    expect_figure("neel.2", cos(atan(0.1) / 2), 1e-6);
     expect_figure("energy_J.total", (2e7 - hypot(2e7, 2e6)) * 8e-27, 1e-6);
 }
 

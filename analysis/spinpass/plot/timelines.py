@@ -80,7 +80,9 @@ def tracks(result: Dynamics, cases: Sequence[Case], choices: Choices) -> list[Tr
     """m, the energy, and what else changes. Several cases need the colours, so then each column has its own axes."""
     field = _changing(cases, {f"$B_{axis}$": f"B{axis}_T" for axis in "xyz"})
     strongest = max((np.abs(case.rows[key]).max() for case in cases for key in field.values()), default=0)
+    neel = {f"$n_{axis}$": f"n{axis}" for axis in "xyz" if f"n{axis}" in result.rows}
     found = [
+        Track("N\u00e9el vector", _changing(cases, neel, least=-1)),
         Track("Mean $m$", {f"$m_{axis}$": f"m{axis}" for axis in "xyz"}),
         *([energy_track(result, choices)] if has_energies(result) else []),
         Track("Charge", _changing(cases, {"Charge": "charge"}, least=0.5)),
@@ -106,7 +108,7 @@ def draw_track(axes: Axes, track: Track, cases: Sequence[Case], clock: Clock) ->
             )
     axes.set_xlim(0, max(case.time_s for case in cases) / clock.seconds or 1)
     low, high = axes.get_ylim()
-    if {"mx", "my", "mz"} & set(track.curves.values()) and high - low < 1e-4:  # rounding is no motion
+    if {"mx", "my", "mz", "nx", "ny", "nz"} & set(track.curves.values()) and high - low < 1e-4:  # rounding is no motion
         axes.set_ylim(low - 0.1, high + 0.1)
     axes.set_ylabel(track.label + (f"\n({track.unit})" if track.unit else ""))
     axes.locator_params(axis="y", nbins=4, steps=[1, 2, 5, 10])

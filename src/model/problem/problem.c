@@ -18,6 +18,15 @@ double *sp_state_duplicate(const sp_problem *problem, const double *m, sp_error 
     return copy ? memcpy(copy, m, problem->grid.sites * sizeof(sp_vector)) : NULL;
 }
 
+sp_vector sp_mean_neel(const sp_problem *problem, const double *m, int64_t stride) {
+    const sp_hamiltonian *h = &problem->hamiltonian;
+    sp_vector mean = {{0}};
+    for (int64_t site = 0; site < h->sites; site++)
+        mean = sp_vector_mix(1, mean, problem->sublattice[site] * sp_site_fill(h, site) / h->filled_sites,
+                             sp_vector_load(m, stride, site));
+    return mean;
+}
+
 void sp_problem_free(sp_problem *problem) {
     free(problem->grid.layers);
     free(problem->hamiltonian.kind_of);

@@ -67,6 +67,9 @@ static inline int sp_problem_sublattice(const sp_problem *problem, int64_t site)
     return problem->sublattice ? problem->sublattice[site] : 1;
 }
 
+// The mean of (m_1 - m_2) / 2 over a mesh with two sublattices. The components of m lie `stride` apart.
+sp_vector sp_mean_neel(const sp_problem *problem, const double *m, int64_t stride);
+
 void sp_problem_free(sp_problem *problem);
 
 // Whether the config has any spin torque.

@@ -13,6 +13,7 @@ typedef struct {
     double current[SP_TORQUES]; // as multiples of J; NAN for a torque that the problem does not have
     double running;             // the repeats that have not passed
     double snapshot, charge;    // the snapshot's number and its topological charge; NAN if there is none
+    double neel[3];             // only with two sublattices on a mesh; NAN where the energy is
 } sp_dynamics_row;
 
 typedef struct {

@@ -55,7 +55,7 @@ static void transfer_tables(sp_place top, sp_dynamics *d, int64_t replicas) {
     const sp_member row[] = {
         SP_REALS(R, time_s), WHOLE(R, case_index, schedule->case_count - 1), SP_REALS(R, m), SP_REALS(R, total_J),
         SP_REALS(R, term_J), SP_REALS(R, field_T), SP_REALS(R, current), SP_REALS(R, running), SP_REALS(R, snapshot),
-        SP_REALS(R, charge), {0}};
+        SP_REALS(R, charge), d->single->grid.two_sublattices ? (sp_member)SP_REALS(R, neel) : (sp_member){0}, {0}};
     // clang-format on
     sp_transfer_structs(sp_place_in(top, "cases"), record, d->records, schedule->case_count);
     sp_transfer_structs(sp_place_in(top, "replicas"), replica, d->replicas, replicas);

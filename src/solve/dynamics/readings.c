@@ -104,6 +104,18 @@ static void find_energies(sp_dynamics *d, sp_dynamics_row *first, sp_dynamics_ro
         }
 }
 
+static void add_neel(sp_dynamics *d, sp_dynamics_row *row) {
+    const int64_t sites = d->single->grid.sites;
+    for (int k = 0; k < d->each; k++) {
+        sp_trajectory_download(d, &d->stepper.trajectories[(int)row->case_index * d->each + k]);
+        for (int copy = 0; copy < d->copies; copy++) {
+            const sp_vector n = sp_mean_neel(d->single, d->host + copy * sites, d->copies * sites);
+            for (int c = 0; c < 3; c++)
+                row->neel[c] += n.c[c] / d->single->dynamics.repeats;
+        }
+    }
+}
+
 static sp_dynamics_row row_of(const sp_dynamics *d, int case_index, double energy) {
     const sp_problem *problem = d->solver->problem;
     const int repeats = problem->dynamics.repeats;
@@ -111,7 +123,8 @@ static sp_dynamics_row row_of(const sp_dynamics *d, int case_index, double energ
                            .total_J = energy,
                            .term_J = {energy, energy, energy, energy, energy},
                            .snapshot = NAN,
-                           .charge = NAN};
+                           .charge = NAN,
+                           .neel = {energy, energy, energy}};
     for (int k = 0; k < d->each; k++)
         row.time_s = fmax(row.time_s, d->stepper.trajectories[case_index * d->each + k].clock.time);
     for (const sp_replica *replica = d->replicas + case_index * repeats;
@@ -138,6 +151,8 @@ void sp_take_rows(sp_dynamics *d, bool snapshot_due, bool last) {
         if (record->closed != 0)
             continue;
         *row = row_of(d, k, has_energies ? 0 : NAN);
+        if (has_energies && d->single->grid.two_sublattices)
+            add_neel(d, row);
         record->closed = last || row->running == 0;
         if (schedule->snapshots > 0 && (snapshot_due || record->closed != 0)) {
             row->snapshot = record->snapshots++;
