@@ -14,6 +14,14 @@ typedef struct {
     bool skipped;           // it may hold anything, and is read as absent
 } sp_column;
 
+// Columns that hold words for the reader.
+// clang-format off
+#define SP_SKIPPED(text) {.name = (text), .skipped = true}
+#define SP_REMARKS \
+    SP_SKIPPED("name"), SP_SKIPPED("label"), SP_SKIPPED("note"), SP_SKIPPED("notes"), SP_SKIPPED("comment"), \
+    SP_SKIPPED("comments"), SP_SKIPPED("remark"), SP_SKIPPED("remarks")
+// clang-format on
+
 typedef struct {
     const sp_column *columns;
     int column_count;

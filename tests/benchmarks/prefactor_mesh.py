@@ -139,6 +139,11 @@ CASES = {
         {"Ku1": 0},
         {"regions": [box(0, 16, material={"Ku1": 0.25e6, "Ku1_second": 0.05e6})], "via": []},
     ),
+    "ferrimagnet": Case(
+        (12, 6, 1),
+        {"A": 4e-12, "Ku1": 0.15e6, "afmex_cell": -3e-12, "afmex_nn": -8e-12, "latcon": 0.35 * NM},
+        {"demag": True, "second_sublattice": {"Ms": 0.7e6}},
+    ),
 }
 
 

@@ -80,6 +80,10 @@ Test(materials, quadruplets_make_up_the_other_terms) {
                              "0\t0 0 1 0  0 1 0 0  0 1 1 0  2\n0  0 1 1 0  0 1 0 0  0 0 1 0  -2\nllg_damping 0.3\n");
     expect_same(MEV("lattice.type=square", "quadruplets={path=\"q.cfg\"; scale=0.5}"),
                 MEV("lattice.type=square", "material.four_site=1"));
+    workspace_write(
+        "q.csv",
+        "i,j,da_j,db_j,dc_j,k,da_k,db_k,dc_k,l,da_l,db_l,dc_l,Q,Remarks\n0,0,1,0,0,0,0,0,0,0,1,0,0,3,a bond\n");
+    expect_same(MEV("quadruplets.path=q.csv"), MEV("pairs.table=({cell=(1,0,0); biquadratic=3})"));
     expect_same(MEV(HONEYCOMB, "quadruplets.table=({j=1; l=1; cell_j=(-1,0,0); cell_k=(0,0,0); cell_l=(-1,0,0); Q=3})"),
                 MEV(HONEYCOMB, "pairs.table=({j=1; cell=(-1,0,0); biquadratic=3})"));
 }

@@ -12,16 +12,14 @@ enum { JYX = SP_PAIR_VALUES, JIJ = JYX + 3, DIJ, DIJX, DIJA = DIJX + 3, KIJ = DI
 #define INDEX(text) {.name = (text), .required = true}
 #define ENERGY(text) {.name = (text), .dimension = SP_ENERGY}
 #define EXCHANGE(text) {.name = (text), .dimension = SP_ENERGY, .filled = true}
-#define REMARK(text) {.name = (text), .skipped = true}
 static const sp_column columns[] = {
     INDEX("i"), INDEX("j"), INDEX("da"), INDEX("db"), INDEX("dc"),
     EXCHANGE("J"), ENERGY("Dx"), ENERGY("Dy"), ENERGY("Dz"), ENERGY("biquadratic"),
     ENERGY("Jxx"), ENERGY("Jyy"), ENERGY("Jzz"), ENERGY("Jxy"), ENERGY("Jxz"), ENERGY("Jyz"), ENERGY("Jyx"), ENERGY("Jzx"), ENERGY("Jzy"),
     EXCHANGE("Jij"), ENERGY("Dij"), ENERGY("Dijx"), ENERGY("Dijy"), ENERGY("Dijz"), ENERGY("Dija"), ENERGY("Dijb"), ENERGY("Dijc"),
     ENERGY("Kijxx"), ENERGY("Kijyy"), ENERGY("Kijzz"), ENERGY("Kijxy"), ENERGY("Kijxz"), ENERGY("Kijyz"),
-    REMARK("r"), REMARK("rij"), REMARK("rx"), REMARK("ry"), REMARK("rz"), REMARK("dist"), REMARK("distance"), REMARK("shell"),
-    REMARK("name"), REMARK("label"), REMARK("note"), REMARK("notes"), REMARK("comment"), REMARK("comments"),
-    REMARK("remark"), REMARK("remarks")};
+    SP_SKIPPED("r"), SP_SKIPPED("rij"), SP_SKIPPED("rx"), SP_SKIPPED("ry"), SP_SKIPPED("rz"), SP_SKIPPED("dist"),
+    SP_SKIPPED("distance"), SP_SKIPPED("shell"), SP_REMARKS};
 // clang-format on
 
 typedef struct {

@@ -111,8 +111,9 @@ enum { ATOM_I = 12, VALUE, COLUMNS };
 // clang-format off
 #define INDEX(text) {.name = (text), .required = true}
 #define CORNER(atom) INDEX(atom), INDEX("da_" atom), INDEX("db_" atom), INDEX("dc_" atom)
-static const sp_column columns[COLUMNS] = {
-    CORNER("j"), CORNER("k"), CORNER("l"), INDEX("i"), {.name = "Q", .dimension = SP_ENERGY, .required = true}};
+static const sp_column columns[] = {
+    CORNER("j"), CORNER("k"), CORNER("l"), INDEX("i"), {.name = "Q", .dimension = SP_ENERGY, .required = true},
+    SP_REMARKS};
 // clang-format on
 
 static bool check_row(const sp_grid *grid, const double *row, sp_origin origin, sp_error *error) {
@@ -165,8 +166,8 @@ static bool add_file(collection *all, const sp_setting *path, sp_warnings *warni
     memcpy(text, file->data, file->size);
     sp_spirit_table_tidy(text, "n_interaction_quadruplets", (const char *[]){"da_j", NULL}, path->text, warnings);
     all->file = path->text;
-    const bool ok =
-        sp_table_read(&(sp_table_reader){columns, COLUMNS, take_line, all}, text, file->size, path->text, NULL, error);
+    const bool ok = sp_table_read(&(sp_table_reader){columns, sizeof columns / sizeof *columns, take_line, all}, text,
+                                  file->size, path->text, NULL, error);
     free(text);
     if (!ok)
         sp_setting_blame(path, error);
