@@ -77,7 +77,8 @@ typedef struct {
 } sp_interpolate_job;
 
 // One step of a polynomial in the exchange operator,
-//   (L u)_i = (sum_j J_ij (u_i - u_j) + diagonal_shift u_i sum_j max(-J_ij, 0)) / moment_i:
+//   (L u)_i = (sum_j J_ij (u_i - u_j) + diagonal_shift u_i sum_j max(-J_ij, 0)) / moment_i,
+// to which kappa adds its stiffness in the fourth component:
 //   out = of_current * current + of_source * source / sqrt(w) - of_exchange * L current.
 // A NULL `current` stands for source / sqrt(w), and a NULL `source` for zero. The source is a tangent field; the
 // iterates carry no weight until `onto` turns the last into a tangent field there.

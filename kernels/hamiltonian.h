@@ -10,9 +10,9 @@
 #include <stdint.h>
 
 // cuBLAS counts the numbers of one field in 32 bits. Indices into a chain of fields have 64.
-#define SP_MAX_SITES 7e8
+#define SP_MAX_NUMBERS 2.1e9
 
-// Of a spin: the three in space, and with 4 one more that only exchange sees. Kernels are compiled for one number.
+// Of a spin: the three in space, and with 4 the one of terms/kappa.h. The operations are compiled for each number.
 #ifndef SP_COMPONENTS
 #define SP_COMPONENTS 3
 #endif

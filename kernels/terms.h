@@ -26,6 +26,7 @@
     TERM(magnetoelastic, 1, SP_ANISOTROPY, __VA_ARGS__) \
     TERM(anisotropic_exchange, 2, SP_EXCHANGE, __VA_ARGS__) \
     TERM(four_site, 4, SP_EXCHANGE, __VA_ARGS__) \
+    TERM(kappa, 1, SP_EXCHANGE, __VA_ARGS__) \
     // the end of the list
 // clang-format on
 

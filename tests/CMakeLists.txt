@@ -30,11 +30,6 @@ file(CONFIGURE OUTPUT c_api_example.c CONTENT "@CMAKE_MATCH_1@" @ONLY)
 add_executable(c_api_example ${CMAKE_CURRENT_BINARY_DIR}/c_api_example.c)
 target_link_libraries(c_api_example PRIVATE spinpass)
 
-add_library(cpu_four OBJECT ../kernels/cpu/operations.c ../kernels/cpu/products.c ../kernels/cpu/demag.c)
-target_compile_definitions(cpu_four PRIVATE SP_BITS=64 SP_INSTRUCTIONS=four SP_COMPONENTS=4)
-target_link_libraries(cpu_four PRIVATE dependencies)
-target_link_libraries(test_four_components PRIVATE cpu_four)
-
 target_link_libraries(test_api PRIVATE spinpass)
 add_dependencies(test_api c_api_example)
 add_library(faulty_disk MODULE mocks/faulty_disk.c)

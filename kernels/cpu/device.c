@@ -20,15 +20,19 @@ enum { LARGE_BLOCK = 32 << 20 }; // bytes: more than malloc would keep for reuse
 
 extern const cpu_variant sp_cpu_base_32, sp_cpu_base_64;
 extern const cpu_variant sp_cpu_avx2_32, sp_cpu_avx2_64, sp_cpu_avx512_32, sp_cpu_avx512_64;
+extern const cpu_variant sp_cpu_four_base_32, sp_cpu_four_base_64, sp_cpu_four_avx2_32, sp_cpu_four_avx2_64;
 
-static const cpu_variant *best_variant(sp_precision precision) {
+#define IN_PRECISION(name) (precision == SP_SINGLE ? &name##_32 : &name##_64)
+
+static const cpu_variant *best_variant(const sp_hamiltonian *hamiltonian, sp_precision precision) {
+    const bool four = hamiltonian->components == 4;
 #ifdef __x86_64__
-    if (__builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq"))
-        return precision == SP_SINGLE ? &sp_cpu_avx512_32 : &sp_cpu_avx512_64;
+    if (!four && __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq"))
+        return IN_PRECISION(sp_cpu_avx512);
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
-        return precision == SP_SINGLE ? &sp_cpu_avx2_32 : &sp_cpu_avx2_64;
+        return four ? IN_PRECISION(sp_cpu_four_avx2) : IN_PRECISION(sp_cpu_avx2);
 #endif
-    return precision == SP_SINGLE ? &sp_cpu_base_32 : &sp_cpu_base_64;
+    return four ? IN_PRECISION(sp_cpu_four_base) : IN_PRECISION(sp_cpu_base);
 }
 
 static void name_processor(char *name, size_t size) {
@@ -117,8 +121,8 @@ double *sp_cpu_partials(cpu_device *device, size_t count) {
 
 static void close_device(sp_device *base) {
     cpu_device *device = (cpu_device *)base;
-    best_variant(SP_SINGLE)->close(device);
-    best_variant(SP_DOUBLE)->close(device);
+    best_variant(device->hamiltonian, SP_SINGLE)->close(device);
+    best_variant(device->hamiltonian, SP_DOUBLE)->close(device);
     release(base, device->partials, device->partial_count * sizeof(double));
     free(device);
 }
@@ -129,7 +133,8 @@ sp_device *sp_cpu_open(const sp_hamiltonian *hamiltonian, int threads, int gpu) 
     if (!device)
         return NULL;
     device->base = (sp_device){
-        .operations = {&best_variant(SP_SINGLE)->operations, &best_variant(SP_DOUBLE)->operations},
+        .operations = {&best_variant(hamiltonian, SP_SINGLE)->operations,
+                       &best_variant(hamiltonian, SP_DOUBLE)->operations},
         .allocate = allocate,
         .release = release,
         .upload = upload,

@@ -17,7 +17,7 @@ typedef struct {
     size_t partial_count;
 } cpu_device;
 
-// The code for one precision and instruction set.
+// The code for one precision, instruction set and number of components.
 typedef struct {
     sp_operations operations;
     void (*close)(cpu_device *device);

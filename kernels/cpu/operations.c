@@ -4,14 +4,9 @@
 #include "site/motion.h"
 #include "site/sphere.h"
 
-#include <stdio.h>
-
 static bool find_table(cpu_device *device, cpu_table *table) {
     void **block = &device->table[PRECISION];
     const int64_t stride = device->base.stride;
-    if (device->hamiltonian->components != SP_COMPONENTS)
-        snprintf(device->base.failure, sizeof device->base.failure, "these kernels are for spins of %d components",
-                 SP_COMPONENTS);
     if (!*block && (*block = device->base.allocate(&device->base, cpu_table_bytes(device->hamiltonian, stride))))
         cpu_table_fill(*block, device->hamiltonian, stride);
     if (device->base.failure[0])
@@ -123,7 +118,13 @@ static void close_variant(cpu_device *device) {
                          cpu_table_bytes(device->hamiltonian, device->base.stride));
 }
 
-const cpu_variant CPU_NAME(sp_cpu) = {
+#if SP_COMPONENTS == 4
+#define VARIANT CPU_NAME(sp_cpu_four)
+#else
+#define VARIANT CPU_NAME(sp_cpu)
+#endif
+
+const cpu_variant VARIANT = {
     {evaluate, hessian, run_tangent, run_sum, run_move, run_interpolate, run_chebyshev, run_turn, advance, run_convert,
      cpu_gram, cpu_combine},
     close_variant,

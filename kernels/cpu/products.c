@@ -54,7 +54,7 @@ static void gram_of_chunk(const gram_chunk *c, int b_fields) {
 typedef struct {
     const sp_gram_job *jobs;
     int count, a_fields, b_fields;
-    int64_t stride;
+    int64_t stride, components;
     double *partials;
 } gram_batch;
 
@@ -64,13 +64,13 @@ static void gram_of_tile(const void *context, cpu_task task) {
     const cpu_tile tile = cpu_tile_at(g->stride, task.piece);
     const sp_gram_job *job = &g->jobs[task.job % g->count];
     const int64_t entries = (int64_t)g->a_fields * g->b_fields, component = task.job / g->count * g->stride;
-    double *products = g->partials + (3 * task.piece * g->count + task.job) * entries;
+    double *products = g->partials + (g->components * task.piece * g->count + task.job) * entries;
     memset(products, 0, entries * sizeof *products);
     for (int64_t site = tile.begin; site < tile.end; site += CHUNK) {
         const gram_chunk chunk = {(const real *)job->a + component + site,
                                   (const real *)job->b + component + site,
                                   g->a_fields,
-                                  3 * g->stride,
+                                  g->components * g->stride,
                                   smaller(CHUNK, tile.end - site),
                                   products};
         gram_of_chunk(&chunk, g->b_fields);
@@ -79,13 +79,14 @@ static void gram_of_tile(const void *context, cpu_task task) {
 
 void cpu_gram(sp_device *base, const sp_gram_job *jobs, int count, int a_fields, int b_fields, double *results) {
     cpu_device *device = (cpu_device *)base;
-    const int64_t tiles = cpu_tile_count(base->stride), parts = 3 * tiles,
-                  entries = (int64_t)count * a_fields * b_fields;
+    const int64_t components = device->hamiltonian->components, tiles = cpu_tile_count(base->stride),
+                  parts = components * tiles, entries = (int64_t)count * a_fields * b_fields;
     double *partials = sp_cpu_partials(device, (size_t)(parts * entries + 1));
     if (!partials)
         return;
-    const gram_batch batch = {jobs, count, a_fields, b_fields, base->stride, partials};
-    sp_cpu_share(device, (cpu_work){gram_of_tile, &batch, 3 * count, tiles, BY_PIECE, base->stride * entries / 4});
+    const gram_batch batch = {jobs, count, a_fields, b_fields, base->stride, components, partials};
+    sp_cpu_share(
+        device, (cpu_work){gram_of_tile, &batch, (int)components * count, tiles, BY_PIECE, base->stride * entries / 4});
     for (int64_t entry = 0; entry < entries; entry++)
         results[entry] = 0;
     for (int64_t part = 0; part < parts; part++)
@@ -113,7 +114,7 @@ typedef struct {
     real *out;
     const real *in, *weights;
     int out_fields, in_fields;
-    int64_t stride;
+    int64_t stride, components;
 } combination;
 
 static void combine_tile(const void *context, cpu_task task) {
@@ -121,7 +122,7 @@ static void combine_tile(const void *context, cpu_task task) {
     const cpu_tile tile = cpu_tile_at(c->stride, task.piece);
     const int64_t component = task.job * c->stride;
     for (int64_t at = component + tile.begin; at < component + tile.end; at += SPAN)
-        combine_registers(c->out + at, c->out_fields, c->in + at, c->in_fields, 3 * c->stride, c->weights);
+        combine_registers(c->out + at, c->out_fields, c->in + at, c->in_fields, c->components * c->stride, c->weights);
 }
 
 void cpu_combine(sp_device *base, void *out, int out_fields, const void *in, int in_fields, const double *weights) {
@@ -132,7 +133,8 @@ void cpu_combine(sp_device *base, void *out, int out_fields, const void *in, int
         return;
     for (int64_t entry = 0; entry < entries; entry++)
         own_weights[entry] = (real)weights[entry];
-    const combination all = {out, in, own_weights, out_fields, in_fields, base->stride};
-    sp_cpu_share(device,
-                 (cpu_work){combine_tile, &all, 3, cpu_tile_count(base->stride), BY_PIECE, base->stride * in_fields});
+    const int components = device->hamiltonian->components;
+    const combination all = {out, in, own_weights, out_fields, in_fields, base->stride, components};
+    sp_cpu_share(device, (cpu_work){combine_tile, &all, components, cpu_tile_count(base->stride), BY_PIECE,
+                                    base->stride * in_fields});
 }

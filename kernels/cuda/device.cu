@@ -139,10 +139,16 @@ void download(sp_device *device, double *host, const void *field) {
     copy_components(own(device), host, own(device)->hamiltonian->sites, (const double *)field, device->stride);
 }
 
+cuda_variant const &variant_for(const sp_hamiltonian *hamiltonian, sp_precision precision) {
+    if (hamiltonian->components == 4)
+        return precision == SP_SINGLE ? single_precision::for_four() : double_precision::for_four();
+    return precision == SP_SINGLE ? single_precision::for_three() : double_precision::for_three();
+}
+
 void close_device(sp_device *base) {
     cuda_device *device = own(base);
-    single_precision::variant().close(device);
-    double_precision::variant().close(device);
+    variant_for(device->hamiltonian, SP_SINGLE).close(device);
+    variant_for(device->hamiltonian, SP_DOUBLE).close(device);
     for (const scratch &space :
          {device->partials, device->pointers, device->half_way, device->spectrum, device->by_wave, device->fft_work})
         release(device, space.memory, space.bytes);
@@ -200,8 +206,8 @@ sp_device *sp_cuda_open(const sp_hamiltonian *hamiltonian, int /*threads*/, int 
     auto *device = new (std::nothrow) cuda_device();
     if (!device)
         return nullptr;
-    device->operations[SP_SINGLE] = &single_precision::variant().operations;
-    device->operations[SP_DOUBLE] = &double_precision::variant().operations;
+    device->operations[SP_SINGLE] = &variant_for(hamiltonian, SP_SINGLE).operations;
+    device->operations[SP_DOUBLE] = &variant_for(hamiltonian, SP_DOUBLE).operations;
     device->allocate = allocate;
     device->release = release;
     device->upload = upload;

@@ -68,9 +68,12 @@ struct cuda_variant {
     void (*close)(cuda_device *device);
 };
 
+// For spins of three and of four components.
 namespace single_precision {
-cuda_variant const &variant();
-}
+cuda_variant const &for_three();
+cuda_variant const &for_four();
+} // namespace single_precision
 namespace double_precision {
-cuda_variant const &variant();
-}
+cuda_variant const &for_three();
+cuda_variant const &for_four();
+} // namespace double_precision

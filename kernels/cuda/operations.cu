@@ -4,6 +4,7 @@
 #include <type_traits>
 
 namespace VARIANT {
+inline namespace SPINS {
 namespace {
 
 constexpr int WARPS = BLOCK / 32;
@@ -82,11 +83,12 @@ constexpr bool follows_links = std::is_same_v<Job, sp_advance_job> || std::is_sa
 
 // Blocks that a multiprocessor should hold, and so the registers that a thread may have.
 template <typename Job>
-constexpr int occupancy = SP_BITS == 64                                                                  ? 2
-                          : std::is_same_v<Job, sp_advance_job>                                          ? 4
-                          : std::is_same_v<Job, sp_evaluate_job> || std::is_same_v<Job, sp_hessian_job>  ? 5
-                          : std::is_same_v<Job, sp_tangent_job> || std::is_same_v<Job, sp_chebyshev_job> ? 6
-                                                                                                         : 8;
+constexpr int occupancy_of_three = SP_BITS == 64                                                                  ? 2
+                                   : std::is_same_v<Job, sp_advance_job>                                          ? 4
+                                   : std::is_same_v<Job, sp_evaluate_job> || std::is_same_v<Job, sp_hessian_job>  ? 5
+                                   : std::is_same_v<Job, sp_tangent_job> || std::is_same_v<Job, sp_chebyshev_job> ? 6
+                                                                                                                  : 8;
+template <typename Job> constexpr int occupancy = std::max(2, 3 * occupancy_of_three<Job> / SP_COMPONENTS);
 
 // No more than a multiprocessor of this architecture has threads for.
 #if __CUDA_ARCH__ == 750
@@ -134,8 +136,6 @@ template <typename Job, site_rule<Job> rule, int SUMS, int MAXIMA> auto kernel_f
 
 bool find_table(cuda_device *device, site_table *table) {
     void *&block = device->table[PRECISION];
-    if (device->hamiltonian->components != SP_COMPONENTS)
-        return device->fail("preparing the sample", "the kernels are for spins of another number of components");
     if (!block && device->ok()) {
         const size_t bytes = site_table_bytes(device->hamiltonian, device->stride);
         void *host = calloc(bytes, 1);
@@ -220,8 +220,9 @@ void close_variant(cuda_device *device) {
 }
 
 } // namespace
+} // namespace SPINS
 
-cuda_variant const &variant() {
+cuda_variant const &SPINS_VARIANT() {
     static const cuda_variant operations = {
         {evaluate, hessian, reducing<sp_tangent_job, tangent_site, sp_separation, 2>,
          reducing<sp_sum_job, sum_site, sp_norm, 1>, plain<sp_move_job, move_site>,

@@ -9,8 +9,12 @@ namespace VARIANT {
 namespace {
 
 // Shorter chunks keep the device busy on a small sample.
-int chunk_length(int64_t stride) {
-    return stride >= 65536 ? 3 * SITE_GRANULE : 3 * SITE_GRANULE / 8;
+int chunk_length(const cuda_device *device) {
+    return device->hamiltonian->components * (device->stride >= 65536 ? SITE_GRANULE : SITE_GRANULE / 8);
+}
+
+int field_length(const cuda_device *device) {
+    return (int)(device->hamiltonian->components * device->stride);
 }
 
 __global__ void point_at_chunks(const __grid_constant__ job_list<sp_gram_job> jobs, int chunks, int chunk, int total,
@@ -39,7 +43,7 @@ __global__ void add_chunks(const real *products, int chunks, double *results) {
 
 void gram(sp_device *base, const sp_gram_job *jobs, int count, int a_fields, int b_fields, double *results) {
     auto *device = static_cast<cuda_device *>(base);
-    const int length = (int)(3 * device->stride), chunk = chunk_length(device->stride), chunks = length / chunk;
+    const int length = field_length(device), chunk = chunk_length(device), chunks = length / chunk;
     const int entries = a_fields * b_fields;
     const int most = std::clamp((int)cuda_device::MAILBOX_SIZE / entries, 1, +job_list<sp_gram_job>::capacity);
     const real one = 1, zero = 0;
@@ -65,7 +69,7 @@ void gram(sp_device *base, const sp_gram_job *jobs, int count, int a_fields, int
 
 void combine(sp_device *base, void *out, int out_fields, const void *in, int in_fields, const double *weights) {
     auto *device = static_cast<cuda_device *>(base);
-    const int length = (int)(3 * device->stride);
+    const int length = field_length(device);
     const size_t entries = (size_t)in_fields * out_fields;
     auto *on_device = (real *)device->reserve(device->partials, entries * sizeof(real));
     auto *pinned = (real *)device->post(nullptr, entries);

@@ -12,17 +12,28 @@
 #include <string.h>
 
 #define VARIANT FOR_REAL(single_precision, double_precision)
+#if SP_COMPONENTS == 4
+#define SPINS four_components
+#define SPINS_VARIANT for_four
+#else
+#define SPINS three_components
+#define SPINS_VARIANT for_three
+#endif
 
-// The physics gets a namespace for each precision, since both end up in one module.
+// The physics gets a namespace for each precision and number of components, since all end up in one module.
 namespace VARIANT {
 #include "cuda/lanes.cuh"
-#include "site/demag_job.h"
+
+inline namespace SPINS {
 #include "site/motion.h"
 #include "site/sphere.h"
 
 SITE local_terms by_kind(local_rule rule, const site_table *table, const void *job, int64_t site) {
     return rule(table, table->kind_of[site], link_set{}, job, site);
 }
+} // namespace SPINS
+
+#include "site/demag_job.h"
 
 // out = the demag field of the moments scale * in.
 void demag_field(cuda_device *device, demag_reader *reader, const void *jobs, int count, const real *scale);

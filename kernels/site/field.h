@@ -174,6 +174,13 @@ SITE local_terms chebyshev_rule(const site_table *table, int32_t kind_index, lin
             field = add_link(field, lacking, l,
                              exchange_field(&links[l], own, unweighted(table, job->source, site, links[l].offset)));
     }
+#if SP_COMPONENTS == 4
+    const site_stencil *stencils = table->stencils + (int64_t)kind_index * table->stencils_each;
+    ROLLED for (int s = 0; s < kind->stencil_count; s++) {
+        if (stencils[s].term == SP_STENCIL_kappa)
+            field = add_link(field, lacking, kind->link_count + s, kappa_field_change(&stencils[s], &own, &own));
+    }
+#endif
     return terms_of_field(add_scaled(scale(splat((real)job->of_current), own), splat((real)job->of_exchange), field));
 }
 

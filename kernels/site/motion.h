@@ -53,10 +53,11 @@ SITE vec torque_field(const site_table *table, const sp_advance_job *job, int64_
     return field;
 }
 
-// dm/dt = -gamma / (1 + alpha^2) [m x B + alpha m x (m x B)]
+// dm/dt = -gamma / (1 + alpha^2) [m x B + alpha m x (m x B)]. On S^3 the damping is m (m . B) - B in four components.
 SITE vec landau_lifshitz(vec m, vec field, lanes gamma, lanes alpha) {
     const vec torque = cross(m, field);
-    return scale(-gamma / ((real)1 + alpha * alpha), add_scaled(torque, alpha, cross(m, torque)));
+    const vec damping = SP_COMPONENTS == 4 ? scale(splat(-1), across(m, field)) : cross(m, torque);
+    return scale(-gamma / ((real)1 + alpha * alpha), add_scaled(torque, alpha, damping));
 }
 
 SITE void advance_site(const site_table *table, const sp_advance_job *job, int64_t site, tally *totals) {

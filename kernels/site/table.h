@@ -9,7 +9,7 @@
 
 typedef struct __attribute__((aligned(16))) {
     real J, D[3];
-    int32_t offset; // within SP_MAX_SITES
+    int32_t offset; // within SP_MAX_NUMBERS
 } site_link;
 
 typedef struct __attribute__((aligned(16))) {

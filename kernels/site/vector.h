@@ -28,6 +28,16 @@ SITE vec vec_zero(void) {
     return vec_of(splat(0), splat(0), splat(0));
 }
 
+// The first three components alone, and the fourth alone.
+SITE vec in_space(vec v) {
+    return vec_of(v.x, v.y, v.z);
+}
+
+SITE vec beyond_space(vec v) {
+    v.x = v.y = v.z = splat(0);
+    return v;
+}
+
 SITE vec vec_splat(const real v[3]) {
     return vec_of(splat(v[0]), splat(v[1]), splat(v[2]));
 }

@@ -15,13 +15,15 @@ static sp_stencil biquadratic_lower(const sp_cluster *at, const sp_material *mea
 
 #ifdef SITE
 SITE vec biquadratic_field(const site_stencil *s, const vec m[2], lanes *energy) {
-    const lanes cosine = dot(m[0], m[1]);
+    const vec other = in_space(m[1]);
+    const lanes cosine = dot(m[0], other);
     *energy = -s->K[0] * cosine * cosine;
-    return scale(2 * s->K[0] * cosine, m[1]);
+    return scale(2 * s->K[0] * cosine, other);
 }
 
 SITE vec biquadratic_field_change(const site_stencil *s, const vec m[2], const vec v[2]) {
-    const vec change = add_scaled(scale(dot(m[0], m[1]), v[1]), dot(v[0], m[1]) + dot(m[0], v[1]), m[1]);
+    const vec other = in_space(m[1]), turn = in_space(v[1]);
+    const vec change = add_scaled(scale(dot(m[0], other), turn), dot(v[0], other) + dot(m[0], turn), other);
     return scale(splat(2 * s->K[0]), change);
 }
 #endif

@@ -21,7 +21,7 @@ static double solver_bytes(sp_workload work, const sp_problem *outline, bool dou
     case SP_FOR_DYNAMICS:
         return sp_dynamics_bytes(outline, double_only);
     default: // the state, its gradient, its field, and a copy of the kernel
-        return 3 * (double)h->sites * sizeof(sp_vector) + sp_long_range_bytes(&h->long_range);
+        return 3 * (double)sp_host_field_size(h) * sizeof(double) + sp_long_range_bytes(&h->long_range);
     }
 }
 

@@ -10,7 +10,13 @@
 #include <string.h>
 #include <sys/stat.h>
 
-bool sp_rate_lacks_current(sp_task *task, bool varied) {
+bool sp_rate_applies(sp_task *task, bool varied) {
+    if (task->problem.grid.has_fourth)
+        return sp_fail(&task->error, SPINPASS_BAD_INPUT,
+                       "%s has material.kappa, and rates are found only without it: the fourth component is no degree "
+                       "of freedom of a real magnet, and its fluctuations would enter the prefactor. The barrier from "
+                       "`spinpass run` still holds",
+                       task->config_path);
     bool flows = varied;
     for (int k = 0; k < SP_TORQUES; k++)
         flows = flows || task->problem.currents[k].peak_T > 0;
@@ -126,7 +132,7 @@ static double temperature_of(const sp_task *task) {
 }
 
 static bool can_have_a_rate(sp_task *task) {
-    return sp_rate_lacks_current(task, false) && (!task->job->check_mesh || sp_mesh_check_applies(task)) &&
+    return sp_rate_applies(task, false) && (!task->job->check_mesh || sp_mesh_check_applies(task)) &&
            (temperature_of(task) > 0 ||
             sp_fail(&task->error, SPINPASS_BAD_INPUT, "%s has no temperature; give one, as in --temperature 300",
                     task->config_path));

@@ -3,5 +3,5 @@
 
 #include "api/task.h"
 
-// Fails as bad input if a current flows in the task's problem, or if one is `varied`.
-bool sp_rate_lacks_current(sp_task *task, bool varied);
+// Fails as bad input if the task's problem has kappa, or a current flows in it, or one is `varied`.
+bool sp_rate_applies(sp_task *task, bool varied);

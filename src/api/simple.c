@@ -50,7 +50,7 @@ bool sp_command_energy(sp_task *task) {
     if ((field_path && !may_take_field(field_path, error)) ||
         !sp_task_load_state(task, task->job->state, 0, (sp_workload){.kind = SP_FOR_ENERGY}))
         return false;
-    double *field = field_path ? sp_allocate(3 * task->problem.hamiltonian.sites, sizeof *field, error) : NULL;
+    double *field = field_path ? sp_allocate(sp_grid_field_size(&task->problem.grid), sizeof *field, error) : NULL;
     sp_observables observables;
     const bool done = (field || !field_path) && sp_task_open_solver(task) &&
                       sp_solve_energy(task->solver, task->state.m, &observables, field, error) &&

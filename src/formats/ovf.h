@@ -12,7 +12,7 @@ typedef struct {
     int nodes[3];
     double step[3]; // metres; 0 where the file does not tell
     double *values; // ordered (component, site)
-    bool scalar;    // or else it has three components
+    int components; // 1, 3 or 4
     char unit[32];  // of the values, as the file spells it; may be empty
 } sp_ovf_segment;
 
@@ -21,12 +21,14 @@ typedef struct {
     int count;
 } sp_ovf;
 
-// Reads every segment. A failure leaves nothing to free.
+// Reads every segment of a field of spins. A failure leaves nothing to free.
 bool sp_ovf_read(const char *path, sp_ovf *ovf, sp_error *error);
 
-enum { SP_SCALAR_OR_VECTOR };
+// Spins have three components, or four.
+enum { SP_SCALAR_OR_SPINS = -1, SP_SPINS };
 
-// The same for a file's contents, which must have a NUL after them: a field of 1 or 3 components, or of either.
+// The same for a file's contents, which must have a NUL after them: a field of 1 or 3 components, or one of those
+// above.
 bool sp_ovf_parse(const char *data, size_t size, const char *name, int components, sp_ovf *ovf, sp_error *error);
 
 void sp_ovf_free(sp_ovf *ovf);

@@ -180,8 +180,8 @@ static bool read_data(reader *r, const header *h, const char *format, sp_ovf_seg
     int width = strcmp(format, "binary4") == 0 ? 4 : strcmp(format, "binary8") == 0 ? 8 : 0;
     if (!width && strcmp(format, "text") != 0 && strcmp(format, "csv") != 0)
         return reject(r, "the data format \"%s\" is unknown; save it as text, binary 4 or binary 8", format);
-    segment->scalar = h->dimension == 1;
-    r->components = r->wanted != SP_SCALAR_OR_VECTOR ? r->wanted : segment->scalar ? 1 : 3;
+    const bool scalar = r->wanted == SP_SCALAR_OR_SPINS && h->dimension == 1;
+    segment->components = r->components = r->wanted > 0 ? r->wanted : scalar ? 1 : h->dimension == 4 ? 4 : 3;
     if (!check_header(r, h, width))
         return false;
     int64_t sites = 1;
@@ -262,7 +262,7 @@ bool sp_ovf_read(const char *path, sp_ovf *ovf, sp_error *error) {
     *ovf = (sp_ovf){0};
     size_t size = 0;
     char *data = sp_file_read(path, &size, error);
-    bool ok = data && sp_ovf_parse(data, size, path, 3, ovf, error);
+    bool ok = data && sp_ovf_parse(data, size, path, SP_SPINS, ovf, error);
     free(data);
     return ok;
 }

@@ -23,7 +23,7 @@ sp_way_out_files sp_way_out_files_of(int index) {
 }
 
 static const double *state_of(const sp_problem *problem, const sp_way_out *way, int index) {
-    return way->states + 3 * problem->hamiltonian.sites * index;
+    return way->states + sp_host_field_size(&problem->hamiltonian) * index;
 }
 
 static bool write_path(const char *folder, const char *name, const sp_problem *problem, const sp_way_out *way,

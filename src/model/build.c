@@ -9,6 +9,7 @@
 #include "model/lattice/lattice.h"
 #include "model/problem/sublattice.h"
 #include "model/sample/grains.h"
+#include "model/sample/kappa.h"
 #include "model/sample/lengths.h"
 #include "model/sample/mesh.h"
 #include "model/sample/stack.h"
@@ -29,7 +30,7 @@ static int count_states(const sp_setting *root) {
 // A site's kind, its states and its field.
 static double bytes_per_site(const sp_setting *root) {
     const int vectors = count_states(root) + (sp_setting_find(root, "field_map") != NULL);
-    return sizeof(int32_t) + (double)vectors * SP_COMPONENTS * sizeof(double);
+    return sizeof(int32_t) + (double)vectors * (3 + sp_has_kappa(root)) * sizeof(double);
 }
 
 // An axis of one cell is a thin film's or a wire's, and stays so; so do the layers of a stack.
@@ -61,15 +62,17 @@ static bool read_grid(const sp_config *config, sp_grid *grid, sp_error *error) {
     if (lattice && !sp_lattice_read_cell(lattice, grid, error))
         return false;
     grid->two_sublattices = sp_has_two_sublattices(root);
+    grid->has_fourth = sp_has_kappa(root);
     const double sites = cells[0] * cells[1] * cells[2] * sp_grid_sites_per_cell(grid);
     const double bytes = sites * (bytes_per_site(root) + sizeof(sp_vector)); // and a field to work on
     if (bytes > sp_usable_bytes())
         return sp_setting_fail(to_blame, error,
                                "%.3g cells need at least %.3g GB of memory, and there is %.3g GB; use fewer cells",
                                cells[0] * cells[1] * cells[2], bytes / 1e9, sp_usable_bytes() / 1e9);
-    if (sites > SP_MAX_SITES)
+    const double most = SP_MAX_NUMBERS / sp_grid_components(grid);
+    if (sites > most)
         return sp_setting_fail(to_blame, error, "%.3g sites are more than the %.3g that one image can have", sites,
-                               SP_MAX_SITES);
+                               most);
     grid->sites = (int64_t)sites;
     return true;
 }
@@ -127,7 +130,8 @@ static bool require_dynamics(const sp_setting *root, sp_error *error) {
 // Fills in the problem's Hamiltonian, and what the states need to know of the materials.
 static bool lower_mesh(const sp_sample *sample, sp_problem *problem, sp_texture_scales *scales, sp_warnings *warnings,
                        sp_error *error) {
-    if (!sp_one_sublattice_check(sample, error) || !sp_mesh_lower(sample, &problem->hamiltonian, error))
+    if (!sp_one_sublattice_check(sample, error) || !sp_kappa_check_materials(sample, error) ||
+        !sp_mesh_lower(sample, &problem->hamiltonian, error))
         return false;
     problem->lengths = sp_sample_lengths(sample, warnings);
     *scales = sp_sample_texture_scales(sample, problem->field);
@@ -179,12 +183,13 @@ bool sp_problem_outline(const sp_config *config, unsigned needs, sp_problem *pro
         !sp_stack_place(root, grid, error) || !grains_fit(config, problem, error) ||
         ((needs & SP_NEED_DYNAMICS) && !require_dynamics(root, error)))
         return false;
-    problem->hamiltonian.components = SP_COMPONENTS;
+    problem->hamiltonian.components = sp_grid_components(grid);
     problem->hamiltonian.sites = grid->sites;
     memcpy(problem->hamiltonian.cells, grid->cells, sizeof grid->cells);
     if (sp_setting_flag(root, "demag"))
         problem->hamiltonian.long_range = sp_long_range_plan(grid);
-    return sp_schedule_read(root, &problem->dynamics, error) && sp_currents_read(root, problem->currents, error);
+    return sp_schedule_read(root, &problem->dynamics, error) && sp_currents_read(root, problem->currents, error) &&
+           sp_kappa_check(root, problem, needs & SP_NEED_DYNAMICS, error);
 }
 
 double sp_problem_bytes(const sp_config *config, const sp_problem *outline) {

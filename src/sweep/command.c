@@ -34,7 +34,7 @@ static bool allows_rates(sp_task *task, const sp_axes *axes) {
     bool varied = false;
     for (int k = 0; k < axes->count; k++)
         varied = varied || strstr(axes->axes[k].keys, "current.");
-    return !task->job->rates || sp_rate_lacks_current(task, varied);
+    return !task->job->rates || sp_rate_applies(task, varied);
 }
 
 // If the points differ in size, each is judged when it comes.

@@ -6,7 +6,7 @@
 #include <math.h>
 
 static void require_finite(const sp_ovf_segment *segment) {
-    const int components = segment->scalar ? 1 : 3;
+    const int components = segment->components;
     for (int axis = 0; axis < 3; axis++)
         require(isfinite(segment->step[axis]) && segment->step[axis] >= 0, "steps are lengths");
     for (int k = 0; k < components * segment->nodes[0] * segment->nodes[1] * segment->nodes[2]; k++)
@@ -15,7 +15,7 @@ static void require_finite(const sp_ovf_segment *segment) {
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     char *text = text_of(data, size);
-    const int wanted[] = {1, 3, SP_SCALAR_OR_VECTOR};
+    const int wanted[] = {1, 3, SP_SCALAR_OR_SPINS};
     for (int i = 0; i < 3; i++) {
         sp_ovf ovf;
         sp_error error = {0};

@@ -62,11 +62,25 @@ TEST_BACK_ENDS(every_operation) {
     run(backend, check_all, OVERRIDES(PATCHWORK), MOST_JOBS);
 }
 
+TEST_BACK_ENDS(every_operation_with_four_components) {
+    static const char kappa[] = "material.kappa=6e5";
+    run(backend, check_all, OVERRIDES(kappa), 7);
+    run(backend, check_all, OVERRIDES(kappa, PATCHWORK, "regions[0].material.kappa=2e5"), 3);
+    run(backend, check_all, OVERRIDES(kappa, PATCHWORK, "mesh.cells=(37, 5, 1)", "demag=false"), 3);
+    run(backend, check_all, OVERRIDES(kappa, "mesh.cells=(32, 32, 1)"), 2);
+    run(backend, check_all, OVERRIDES(kappa, "mesh.cells=(3, 2, 1)"), MOST_JOBS);
+    run(backend, check_energy_operations,
+        OVERRIDES(kappa, "mesh.cells=(4, 3, 1)",
+                  "layers=({thickness=1e-9; spacer=1e-9; coupling=-1e-3; biquadratic=4e-4}, {thickness=2e-9})"),
+        2);
+}
+
 TEST_BACK_ENDS(each_term_alone) {
     static const char *const materials[] = {
         "material={Ms=8e5; A=2e-12}",
         "material={Ms=8e5; D_interfacial=1e-3}",
         "material={Ms=8e5; D_bulk=1e-3}",
+        "material={Ms=8e5; kappa=6e5}",
         "material={Ms=8e5; D_d2d=1e-3; D_xz=5e-4; D_zy=-7e-4}",
         "material={Ms=8e5; B1=3e7; B2=-5e7; strain_xx=0.01; strain_zz=-0.004; strain_xy=0.003; strain_yz=0.005}",
         "material={Ms=8e5; Ku1=4e5; u_axis=(1, 2, 3)}",
@@ -230,7 +244,7 @@ TEST_BACK_ENDS(a_field_map_and_exchange_of_higher_order) {
 // E = mu0 Ms^2 V / 6 in any direction.
 static void check_cube(test_rig *rig) {
     for (int64_t site = 0; site < rig->sites; site++)
-        rig_set(rig, rig->work, site, (sp_vector){{2.0 / 7, -3.0 / 7, 6.0 / 7}});
+        rig_set(rig, rig->work, site, (sp_spin){{{2.0 / 7, -3.0 / 7, 6.0 / 7}}, 0});
     const sp_evaluate_job job = {.m = rig_put(rig, 0, rig->work), .gradient = rig_poison(rig, 1)};
     sp_evaluation result = {0};
     rig->operations->evaluate(rig->device, &job, 1, &result);

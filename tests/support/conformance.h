@@ -20,12 +20,12 @@ void check_combine(test_rig *rig);
 
 enum { MOST_JOBS = 260 }; // more than a CUDA launch holds of any operation
 
-static inline sp_vector times(double factor, sp_vector v) {
-    return sp_vector_mix(factor, v, 0, v);
+static inline sp_spin times(double factor, sp_spin v) {
+    return sp_spin_mix(factor, v, 0, v);
 }
 
-static inline sp_vector across(sp_vector m, sp_vector v) {
-    return sp_vector_mix(1, v, -sp_vector_dot(m, v), m);
+static inline sp_spin across(sp_spin m, sp_spin v) {
+    return sp_spin_mix(1, v, -sp_spin_dot(m, v), m);
 }
 
 // A coefficient between 0.25 and 1.25 in size that differs from job to job.

@@ -1,10 +1,11 @@
 #include "conformance.h"
 
-// log_m(x), from the cross product. Taking it with x - m keeps the digits of a small angle.
-static sp_vector logarithm(sp_vector m, sp_vector x) {
-    const sp_vector normal = sp_vector_cross(m, sp_vector_mix(1, x, -1, m));
-    const double angle = atan2(sqrt(sp_vector_dot(normal, normal)), sp_vector_dot(m, x));
-    return times(angle, sp_vector_unit(sp_vector_cross(normal, m)));
+#include "direct_energy.h"
+
+// log_m(x). Taking x - m keeps the digits of a small angle.
+static sp_spin logarithm(sp_spin m, sp_spin x) {
+    const sp_spin way = across(m, sp_spin_mix(1, x, -1, m));
+    return times(atan2(sqrt(sp_spin_dot(way, way)), sp_spin_dot(m, x)), sp_spin_unit(way));
 }
 
 // (previous, m, next): wide angles, a tiny angle and none, and mixtures.
@@ -17,16 +18,16 @@ static sp_separation host_tangent(test_rig *rig, int job) {
     sp_separation separation = {0};
     for (int64_t site = 0; site < rig->sites; site++) {
         const double root = rig_root(rig, site);
-        sp_vector arcs[2];
+        sp_spin arcs[2];
         for (int side = 0; side < 2; side++) {
             arcs[side] = logarithm(rig_at(rig, neighbour(rig, job, 1)->host, site),
                                    rig_at(rig, neighbour(rig, job, 2 * side)->host, site));
-            const double squared = sp_vector_dot(arcs[side], arcs[side]);
+            const double squared = sp_spin_dot(arcs[side], arcs[side]);
             separation.distance_squared[side] += root * root * squared;
             separation.max_angle_squared[side] = fmax(separation.max_angle_squared[side], squared);
         }
         rig_set(rig, rig->expected, site,
-                sp_vector_mix(root * coefficient(job, 1), arcs[1], -root * coefficient(job, 0), arcs[0]));
+                sp_spin_mix(root * coefficient(job, 1), arcs[1], -root * coefficient(job, 0), arcs[0]));
     }
     return separation;
 }
@@ -69,10 +70,10 @@ void check_interpolate(test_rig *rig) {
     rig->operations->interpolate(rig->device, jobs, rig->jobs);
     for (int j = 0; j < rig->jobs; j++) {
         for (int64_t site = 0; site < rig->sites; site++) {
-            const sp_vector a = rig_at(rig, rig->state[0].host, site);
-            const sp_vector arc = logarithm(a, rig_at(rig, rig->state[1 + j % 4].host, site));
-            const double angle = jobs[j].fraction * sqrt(sp_vector_dot(arc, arc));
-            rig_set(rig, rig->expected, site, sp_vector_mix(cos(angle), a, sin(angle), sp_vector_unit(arc)));
+            const sp_spin a = rig_at(rig, rig->state[0].host, site);
+            const sp_spin arc = logarithm(a, rig_at(rig, rig->state[1 + j % 4].host, site));
+            const double angle = jobs[j].fraction * sqrt(sp_spin_dot(arc, arc));
+            rig_set(rig, rig->expected, site, sp_spin_mix(cos(angle), a, sin(angle), sp_spin_unit(arc)));
         }
         rig_expect_field(rig, "the interpolation", jobs[j].out, rig->tolerance);
     }
@@ -82,10 +83,10 @@ static const operand *term(const test_rig *rig, int job, int k) {
     return &rig->tangent[(job + k) % RIG_TANGENTS];
 }
 
-static sp_vector host_sum(const test_rig *rig, int job, int terms, int64_t site) {
-    sp_vector sum = {{0}};
+static sp_spin host_sum(const test_rig *rig, int job, int terms, int64_t site) {
+    sp_spin sum = {0};
     for (int k = 0; k < terms; k++)
-        sum = sp_vector_mix(1, sum, coefficient(job, k), rig_at(rig, term(rig, job, k)->host, site));
+        sum = sp_spin_mix(1, sum, coefficient(job, k), rig_at(rig, term(rig, job, k)->host, site));
     return sum;
 }
 
@@ -103,8 +104,8 @@ void check_move(test_rig *rig) {
     for (int j = 0; j < rig->jobs; j++) {
         for (int64_t site = 0; site < rig->sites; site++)
             rig_set(rig, rig->expected, site,
-                    sp_vector_unit(sp_vector_mix(1, rig_at(rig, rig->state[0].host, site), rig_inverse_root(rig, site),
-                                                 host_sum(rig, j, 1 + j % 2, site))));
+                    sp_spin_unit(sp_spin_mix(1, rig_at(rig, rig->state[0].host, site), rig_inverse_root(rig, site),
+                                             host_sum(rig, j, 1 + j % 2, site))));
         rig_expect_field(rig, "the moved state", jobs[j].out, rig->tolerance);
     }
 }
@@ -135,10 +136,10 @@ void check_sum(test_rig *rig) {
     for (int j = 0; j < rig->jobs; j++) {
         double largest = 0;
         for (int64_t site = 0; site < rig->sites; site++) {
-            sp_vector sum = host_sum(rig, j, terms_of(j), site);
+            sp_spin sum = host_sum(rig, j, terms_of(j), site);
             sum = jobs[j].onto ? across(rig_at(rig, rig->state[1].host, site), sum) : sum;
             rig_set(rig, rig->expected, site, sum);
-            largest = fmax(largest, sp_vector_dot(sum, sum) * pow(rig_inverse_root(rig, site), 2));
+            largest = fmax(largest, sp_spin_dot(sum, sum) * pow(rig_inverse_root(rig, site), 2));
         }
         if (jobs[j].out)
             rig_expect_field(rig, "the sum", jobs[j].out, rig->tolerance);
@@ -147,27 +148,29 @@ void check_sum(test_rig *rig) {
     }
 }
 
-static sp_vector exchange_operator(const test_rig *rig, const double *u, int64_t site) {
+static sp_spin exchange_operator(const test_rig *rig, const double *u, int64_t site) {
     const sp_hamiltonian *h = &rig->problem.hamiltonian;
     const sp_kind *kind = &h->kinds[h->kind_of[site]];
-    sp_vector sum = {{0}};
+    sp_spin sum = {0};
     for (int64_t l = kind->first_link; l < kind->first_link + kind->link_count; l++)
-        sum = sp_vector_mix(1, sum, h->links[l].J / kind->moment,
-                            sp_vector_mix(1, rig_at(rig, u, site), -1, rig_at(rig, u, site + h->links[l].offset)));
+        sum = sp_spin_mix(1, sum, h->links[l].J / kind->moment,
+                          sp_spin_mix(1, rig_at(rig, u, site), -1, rig_at(rig, u, site + h->links[l].offset)));
+    if (kind->moment > 0)
+        sum.n += 2 * stencil_at(h, site, SP_STENCIL_kappa).K[0] / kind->moment * rig_at(rig, u, site).n;
     return sum;
 }
 
-static sp_vector host_sweep(const test_rig *rig, const sp_chebyshev_job *job, int j, int64_t site) {
+static sp_spin host_sweep(const test_rig *rig, const sp_chebyshev_job *job, int j, int64_t site) {
     const double *current = job->current ? term(rig, j, 0)->host : rig->work, root = rig_root(rig, site);
-    sp_vector u = sp_vector_mix(job->source ? job->of_source : 0, rig_at(rig, rig->work, site), job->of_current,
-                                rig_at(rig, current, site));
-    u = sp_vector_mix(1, u, -job->of_exchange, exchange_operator(rig, current, site));
+    sp_spin u = sp_spin_mix(job->source ? job->of_source : 0, rig_at(rig, rig->work, site), job->of_current,
+                            rig_at(rig, current, site));
+    u = sp_spin_mix(1, u, -job->of_exchange, exchange_operator(rig, current, site));
     const sp_hamiltonian *h = &rig->problem.hamiltonian;
     const sp_kind *kind = &h->kinds[h->kind_of[site]];
     for (const sp_link *link = h->links + kind->first_link; link < h->links + kind->first_link + kind->link_count;
          link++)
-        u = sp_vector_mix(1, u, job->of_exchange * job->diagonal_shift * fmin(link->J, 0) / kind->moment,
-                          rig_at(rig, current, site));
+        u = sp_spin_mix(1, u, job->of_exchange * job->diagonal_shift * fmin(link->J, 0) / kind->moment,
+                        rig_at(rig, current, site));
     return job->onto ? times(root, across(rig_at(rig, rig->state[0].host, site), u)) : times(root > 0, u);
 }
 
@@ -201,10 +204,9 @@ void check_turn(test_rig *rig) {
     rig->operations->turn(rig->device, jobs, rig->jobs);
     for (int j = 0; j < rig->jobs; j++) {
         for (int64_t i = 0; i < rig->sites; i++) {
-            const sp_vector v = rig_at(rig, term(rig, j, 0)->host, i), factors = rig_at(rig, term(rig, j, 1)->host, i);
-            rig_set(
-                rig, rig->expected, i,
-                sp_vector_mix(factors.c[0], v, factors.c[1], sp_vector_cross(rig_at(rig, rig->state[0].host, i), v)));
+            const sp_spin v = rig_at(rig, term(rig, j, 0)->host, i), factors = rig_at(rig, term(rig, j, 1)->host, i);
+            const sp_spin turned = {sp_vector_cross(rig_at(rig, rig->state[0].host, i).m, v.m), 0};
+            rig_set(rig, rig->expected, i, sp_spin_mix(factors.m.c[0], v, factors.m.c[1], turned));
         }
         rig_expect_field(rig, "the turned field", jobs[j].out, rig->tolerance);
     }
@@ -221,7 +223,7 @@ void check_convert(test_rig *rig) {
     rig->device->operations[other]->convert(rig->device, there, rig->jobs);
     rig->operations->convert(rig->device, back, rig->jobs);
     for (int j = 0; j < rig->jobs; j++) {
-        for (int64_t i = 0; i < 3 * rig->sites; i++)
+        for (int64_t i = 0; i < rig->size; i++)
             rig->expected[i] = (float)term(rig, j, 0)->host[i];
         rig_expect_field(rig, "the converted field", back[j].out, 0);
     }
@@ -262,7 +264,7 @@ static void check_combine_of(test_rig *rig, int out_fields, int in_fields) {
     }
     rig->operations->combine(rig->device, rig_output(rig, 0), out_fields, rig->tangent[0].device, in_fields, weights);
     for (int j = 0; j < out_fields; j++) {
-        for (int64_t n = 0; n < 3 * rig->sites; n++) {
+        for (int64_t n = 0; n < rig->size; n++) {
             rig->expected[n] = 0;
             for (int i = 0; i < in_fields; i++)
                 rig->expected[n] += coefficient(j, i) * rig->tangent[i].host[n];

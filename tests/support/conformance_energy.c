@@ -14,7 +14,7 @@ static const double STEP = 1e-5;             // of central differences
 static const double DIFFERENCE_ERROR = 1e-8; // what they can resolve
 
 static double *new_field(const test_rig *rig) {
-    double *field = calloc(3 * rig->sites, sizeof *field);
+    double *field = calloc(rig->size, sizeof *field);
     cr_assert(field);
     return field;
 }
@@ -42,7 +42,7 @@ static void host_demag(test_rig *rig, const double *m, double *field) {
     const sp_hamiltonian *h = &rig->problem.hamiltonian;
     const bool stored = grid->periodic[0] || grid->periodic[1] || grid->periodic[2] || grid->layers || h->fourth_order;
     const double *edge = grid->cell_size, volume = sp_grid_is_lattice(grid) ? 1 : edge[0] * edge[1] * edge[2];
-    for (int64_t i = 0; i < 3 * rig->sites; i++)
+    for (int64_t i = 0; i < rig->size; i++)
         rig->work[i] = (stored ? 1 : h->mean_moment / volume) * rig_weight(rig, i % rig->sites) * m[i];
     if (stored)
         direct_kernel_apply(&h->long_range, rig->work, field);
@@ -63,8 +63,8 @@ static double total(const double terms[SP_TERMS]) {
 // Adds -dE/dm / moment of the short-range terms, by differences of their energy.
 static void add_local_field(test_rig *rig, const double *m, double *field) {
     const sp_hamiltonian *h = &rig->problem.hamiltonian;
-    memcpy(rig->work, m, 3 * rig->sites * sizeof *m);
-    for (int64_t i = 0; i < 3 * rig->sites; i++) {
+    memcpy(rig->work, m, rig->size * sizeof *m);
+    for (int64_t i = 0; i < rig->size; i++) {
         const double moment = rig_weight(rig, i % rig->sites) * h->mean_moment;
         for (int side = -1; side <= 1 && moment > 0; side += 2) {
             double terms[SP_TERMS];
@@ -79,11 +79,12 @@ static void add_local_field(test_rig *rig, const double *m, double *field) {
 static void check_field(test_rig *rig, const sp_evaluate_job *job, const double *m, const double *internal_field) {
     const double *got = job->field ? rig_get(rig, job->field) : NULL;
     const double tolerance = fmax(rig->tolerance, DIFFERENCE_ERROR), scale = rig->solver->scales.stiffest;
-    const sp_vector applied = {{job->applied[0], job->applied[1], job->applied[2]}};
+    const sp_spin applied = {{{job->applied[0], job->applied[1], job->applied[2]}}, 0};
     for (int64_t site = 0; site < rig->sites; site++) {
-        const sp_vector field = sp_vector_mix(1, rig_at(rig, internal_field, site), 1, applied);
-        for (int c = 0; c < 3 && got && rig_weight(rig, site) > 0; c++)
-            rig_expect_number(rig, "the field", got[c * rig->sites + site], field.c[c], tolerance * scale);
+        const sp_spin field = sp_spin_mix(1, rig_at(rig, internal_field, site), 1, applied);
+        for (int c = 0; c < rig->problem.hamiltonian.components && got && rig_weight(rig, site) > 0; c++)
+            rig_expect_number(rig, "the field", got[c * rig->sites + site], c < 3 ? field.m.c[c] : field.n,
+                              tolerance * scale);
         rig_set(rig, rig->expected, site, times(-rig_root(rig, site), across(rig_at(rig, m, site), field)));
     }
     rig_expect_field(rig, "the gradient", job->gradient, tolerance);
@@ -93,8 +94,8 @@ static void check_torque(test_rig *rig, const sp_evaluate_job *job, const sp_eva
     const double *gradient = rig_get(rig, job->gradient);
     double largest = 0;
     for (int64_t site = 0; site < rig->sites; site++) {
-        const sp_vector torque = times(rig_inverse_root(rig, site), rig_at(rig, gradient, site));
-        largest = fmax(largest, sp_vector_dot(torque, torque));
+        const sp_spin torque = times(rig_inverse_root(rig, site), rig_at(rig, gradient, site));
+        largest = fmax(largest, sp_spin_dot(torque, torque));
     }
     rig_expect_number(rig, "the largest torque", result->max_torque_squared, largest, rig->tolerance * largest);
 }
@@ -106,7 +107,7 @@ static void check_energies(test_rig *rig, const sp_evaluate_job *job, const sp_e
     const sp_hamiltonian *h = &rig->problem.hamiltonian;
     double terms[SP_TERMS];
     direct_energy(h, job->applied, m, terms);
-    for (int64_t i = 0; i < 3 * rig->sites && demag; i++)
+    for (int64_t i = 0; i < rig->size && demag; i++)
         terms[SP_DEMAG] -= h->mean_moment * rig_weight(rig, i % rig->sites) * m[i] * demag[i] / 2;
     for (int term = 0; term < (demag ? SP_TERMS : SP_DEMAG); term++) {
         const double expected = terms[term] / h->mean_moment;
@@ -120,8 +121,8 @@ static void check_energies(test_rig *rig, const sp_evaluate_job *job, const sp_e
 static double evaluate_moved(test_rig *rig, const double *v, double step, const double applied[3]) {
     for (int64_t site = 0; site < rig->sites; site++)
         rig_set(rig, rig->work, site,
-                sp_vector_unit(sp_vector_mix(1, rig_at(rig, rig->state[0].host, site),
-                                             step * rig_inverse_root(rig, site), rig_at(rig, v, site))));
+                sp_spin_unit(sp_spin_mix(1, rig_at(rig, rig->state[0].host, site), step * rig_inverse_root(rig, site),
+                                         rig_at(rig, v, site))));
     const sp_evaluate_job job = {
         rig->doubles.memory, sp_block_field(&rig->doubles, 1), NULL, {applied[0], applied[1], applied[2]}};
     sp_evaluation result = {0};
@@ -176,10 +177,10 @@ void check_evaluate(test_rig *rig) {
 
 static void expect_gradient_change(test_rig *rig, const double *v) {
     evaluate_moved(rig, v, STEP, rig->problem.field);
-    memcpy(rig->expected, rig->got, 3 * rig->sites * sizeof(double));
+    memcpy(rig->expected, rig->got, rig->size * sizeof(double));
     evaluate_moved(rig, v, -STEP, rig->problem.field);
     for (int64_t site = 0; site < rig->sites; site++) {
-        const sp_vector change = sp_vector_mix(1, rig_at(rig, rig->expected, site), -1, rig_at(rig, rig->got, site));
+        const sp_spin change = sp_spin_mix(1, rig_at(rig, rig->expected, site), -1, rig_at(rig, rig->got, site));
         rig_set(rig, rig->expected, site, times(0.5 / STEP, across(rig_at(rig, rig->state[0].host, site), change)));
     }
 }

@@ -10,8 +10,12 @@ static double squared_along(const double axis[3], sp_vector m) {
     return pow(sp_vector_dot(vector(axis), m), 2);
 }
 
-// Adds the share of the stencil's first site.
-static void add_stencil(const sp_stencil *s, const sp_vector m[SP_MOST_SITES], double terms[SP_TERMS]) {
+static double fourth_at(const sp_hamiltonian *hamiltonian, const double *m, int64_t site) {
+    return hamiltonian->components == 4 ? m[3 * hamiltonian->sites + site] : 0;
+}
+
+// Adds the share of the stencil's first site, whose fourth component is n.
+static void add_stencil(const sp_stencil *s, const sp_vector m[SP_MOST_SITES], double n, double terms[SP_TERMS]) {
     const double a = squared_along(s->axes[0], m[0]), b = squared_along(s->axes[1], m[0]),
                  c = squared_along(s->axes[2], m[0]), *K = s->K;
     switch (s->term) {
@@ -44,6 +48,9 @@ static void add_stencil(const sp_stencil *s, const sp_vector m[SP_MOST_SITES], d
     case SP_STENCIL_four_site:
         terms[SP_EXCHANGE] -= K[0] * sp_vector_dot(m[0], m[1]) * sp_vector_dot(m[2], m[3]) / 4;
         break;
+    case SP_STENCIL_kappa:
+        terms[SP_EXCHANGE] += K[0] * n * n;
+        break;
     }
 }
 
@@ -66,7 +73,7 @@ void direct_energy(const sp_hamiltonian *hamiltonian, const double field[3], con
             sp_vector spins[SP_MOST_SITES] = {own};
             for (int k = 1; k < stencil->sites; k++)
                 spins[k] = sp_vector_load(m, hamiltonian->sites, site + stencil->offset[k - 1]);
-            add_stencil(stencil, spins, terms);
+            add_stencil(stencil, spins, fourth_at(hamiltonian, m, site), terms);
         }
         terms[SP_ZEEMAN] -= kind->moment * sp_vector_dot(vector(field), own);
         if (hamiltonian->field_map)
@@ -76,7 +83,8 @@ void direct_energy(const sp_hamiltonian *hamiltonian, const double field[3], con
             const sp_link *link = &hamiltonian->links[kind->first_link + l];
             sp_vector other = sp_vector_load(m, hamiltonian->sites, site + link->offset);
             sp_vector difference = sp_vector_mix(1, own, -1, other);
-            terms[SP_EXCHANGE] += link->J * sp_vector_dot(difference, difference) / 4;
+            const double beyond = fourth_at(hamiltonian, m, site) - fourth_at(hamiltonian, m, site + link->offset);
+            terms[SP_EXCHANGE] += link->J * (sp_vector_dot(difference, difference) + beyond * beyond) / 4;
             terms[SP_DMI] -= sp_vector_dot(vector(link->D), sp_vector_cross(own, other)) / 2;
         }
     }

@@ -34,17 +34,17 @@ double rig_inverse_root(const test_rig *rig, int64_t site) {
     return root > 0 ? 1 / root : 0;
 }
 
-sp_vector rig_at(const test_rig *rig, const double *field, int64_t site) {
-    return sp_vector_load(field, rig->sites, site);
+sp_spin rig_at(const test_rig *rig, const double *field, int64_t site) {
+    return sp_spin_load(&rig->problem.grid, field, site);
 }
 
-void rig_set(const test_rig *rig, double *field, int64_t site, sp_vector value) {
-    sp_vector_store(field, rig->sites, site, value);
+void rig_set(const test_rig *rig, double *field, int64_t site, sp_spin value) {
+    sp_spin_store(&rig->problem.grid, field, site, value);
 }
 
 double rig_dot(const test_rig *rig, const double *a, const double *b) {
     long double sum = 0;
-    for (int64_t i = 0; i < 3 * rig->sites; i++)
+    for (int64_t i = 0; i < rig->size; i++)
         sum += a[i] * b[i];
     return (double)sum;
 }
@@ -71,7 +71,7 @@ void *rig_put(test_rig *rig, int index, const double *host) {
 }
 
 void *rig_poison(test_rig *rig, int index) {
-    for (int64_t i = 0; i < 3 * rig->sites; i++)
+    for (int64_t i = 0; i < rig->size; i++)
         rig->got[i] = NAN;
     return rig_put(rig, index, rig->got);
 }
@@ -92,7 +92,7 @@ static const double *in_double(test_rig *rig, const void *field) {
 const double *rig_get(test_rig *rig, const void *field) {
     rig->device->download(rig->device, rig->got, in_double(rig, field));
     rig_wait(rig);
-    for (int64_t i = 0; i < 3 * rig->sites; i++)
+    for (int64_t i = 0; i < rig->size; i++)
         digest(rig, rig->got[i]);
     return rig->got;
 }
@@ -104,7 +104,7 @@ static bool padding_is_zero(test_rig *rig, const void *field) {
     const double *start = in_double(rig, field);
     for (int k = 0; k < 2; k++) {
         rig->device->download(rig->device, rig->got, start + shifts[k]);
-        for (int64_t i = 0; i < 3 * sites; i++)
+        for (int64_t i = 0; i < rig->size; i++)
             if (i % sites + shifts[k] >= sites && rig->got[i] != 0)
                 return false;
     }
@@ -117,9 +117,9 @@ void rig_expect_field(test_rig *rig, const char *what, const void *field, double
         cr_expect_fail("%s: %s is not zero past the last site", rig->name, what);
     const double *got = rig_get(rig, field);
     double largest = 0;
-    for (int64_t i = 0; i < 3 * rig->sites; i++)
+    for (int64_t i = 0; i < rig->size; i++)
         largest = fmax(largest, fabs(rig->expected[i]));
-    for (int64_t i = 0; i < 3 * rig->sites; i++)
+    for (int64_t i = 0; i < rig->size; i++)
         if (!(fabs(got[i] - rig->expected[i]) <= tolerance * largest)) {
             cr_expect_fail("%s: %s, site %ld, component %ld: %.15g, not %.15g; the largest is %g", rig->name, what,
                            (long)(i % rig->sites), (long)(i / rig->sites), got[i], rig->expected[i], largest);
@@ -133,35 +133,40 @@ void rig_expect_number(test_rig *rig, const char *what, double got, double expec
         cr_expect_fail("%s: %s is %.15g, not %.15g within %g", rig->name, what, got, expected, allowed);
 }
 
-static sp_vector random_vector(unsigned short seed[3]) {
-    sp_vector v;
+static sp_spin random_vector(const test_rig *rig, unsigned short seed[3]) {
+    sp_spin v = {0};
     for (int c = 0; c < 3; c++)
-        v.c[c] = 2 * erand48(seed) - 1;
+        v.m.c[c] = 2 * erand48(seed) - 1;
+    if (rig->problem.grid.has_fourth)
+        v.n = 2 * erand48(seed) - 1;
     return v;
 }
 
 static void draw_site(test_rig *rig, int64_t site, unsigned short seed[3]) {
     const double tiny_angle = rig->precision == SP_SINGLE ? 1e-4 : 1e-9;
-    sp_vector m[RIG_STATES];
+    sp_spin m[RIG_STATES];
     for (int k = 0; k < RIG_STATES; k++) {
         // The bias keeps clear of opposite spins, which have no one great circle.
-        m[k] = sp_vector_mix(1, random_vector(seed), 1, (sp_vector){{0.9, -1.1, 1}});
-        m[k] = k == 3 ? sp_vector_mix(1, m[0], tiny_angle, random_vector(seed)) : m[k];
-        m[k] = k == 4 ? m[0] : sp_vector_unit(m[k]);
+        m[k] = sp_spin_mix(1, random_vector(rig, seed), 1, (sp_spin){{{0.9, -1.1, 1}}, 0});
+        m[k] = k == 3 ? sp_spin_mix(1, m[0], tiny_angle, random_vector(rig, seed)) : m[k];
+        m[k] = k == 4 ? m[0] : sp_spin_unit(m[k]);
         if (k < 3 && site % 2)
-            m[k] = (sp_vector){{-m[k].c[1], m[k].c[2], -m[k].c[0]}};
+            m[k] = (sp_spin){{{-m[k].m.c[1], m[k].m.c[2], -m[k].m.c[0]}}, m[k].n};
         if (k == 2 && site % 3 == 0) // beyond a right angle from state 0
-            m[k] = sp_vector_mix(-0.8, m[0], 0.6 / hypot(m[0].c[0], m[0].c[1]), (sp_vector){{m[0].c[1], -m[0].c[0]}});
-        rig_set(rig, rig->state[k].host, site, rig_weight(rig, site) > 0 ? m[k] : (sp_vector){{0}});
+            m[k] = sp_spin_mix(-0.8, m[0], 0.6 / hypot(m[0].m.c[0], m[0].m.c[1]),
+                               (sp_spin){{{m[0].m.c[1], -m[0].m.c[0]}}, 0});
+        rig_set(rig, rig->state[k].host, site, rig_weight(rig, site) > 0 ? m[k] : (sp_spin){0});
     }
-    for (int k = 0; k < RIG_TANGENTS; k++)
-        rig_set(rig, rig->tangent[k].host, site,
-                sp_vector_mix(rig_root(rig, site), sp_vector_cross(m[0], random_vector(seed)), 0, m[0]));
+    for (int k = 0; k < RIG_TANGENTS; k++) {
+        const sp_spin v = random_vector(rig, seed);
+        const double root = rig_root(rig, site);
+        rig_set(rig, rig->tangent[k].host, site, sp_spin_mix(root, v, -root * sp_spin_dot(m[0], v), m[0]));
+    }
 }
 
 // The host's copies are rounded as the device's are, so both start from the same numbers.
 static void make_operands(test_rig *rig) {
-    const int64_t length = 3 * rig->sites;
+    const int64_t length = rig->size;
     operand *all[RIG_STATES + RIG_TANGENTS];
     for (int k = 0; k < RIG_STATES + RIG_TANGENTS; k++) {
         all[k] = k < RIG_STATES ? &rig->state[k] : &rig->tangent[k - RIG_STATES];
@@ -186,6 +191,7 @@ void rig_open(test_rig *rig, sp_solver_options options, sp_precision precision, 
     const bool is_lattice = overrides && overrides[0] && strstr(overrides[0], "lattice=") == overrides[0];
     rig->problem = text_problem(is_lattice ? LATTICE : MESH, overrides);
     rig->sites = rig->problem.hamiltonian.sites;
+    rig->size = (int64_t)sp_grid_field_size(&rig->problem.grid);
     rig->solver = open_solver(&rig->problem, options);
     rig->device = rig->solver->device;
     rig->operations = rig->device->operations[precision];
@@ -193,10 +199,10 @@ void rig_open(test_rig *rig, sp_solver_options options, sp_precision precision, 
     rig->outputs = sp_block_allocate(rig->solver, precision, 2 * jobs + RIG_TANGENTS);
     rig->others = sp_block_allocate(rig->solver, precision == SP_SINGLE ? SP_DOUBLE : SP_SINGLE, jobs);
     rig->doubles = sp_block_allocate(rig->solver, SP_DOUBLE, 2);
-    rig->expected = sp_solver_allocate(rig->solver, 3 + RIG_STATES + RIG_TANGENTS, 3 * rig->sites * sizeof(double));
+    rig->expected = sp_solver_allocate(rig->solver, 3 + RIG_STATES + RIG_TANGENTS, rig->size * sizeof(double));
     rig_wait(rig);
-    rig->got = rig->expected + 3 * rig->sites;
-    rig->work = rig->got + 3 * rig->sites;
+    rig->got = rig->expected + rig->size;
+    rig->work = rig->got + rig->size;
     make_operands(rig);
 }
 

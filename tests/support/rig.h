@@ -1,7 +1,7 @@
 // A sample on a back end in one precision, with random operands that exist both there and on the host.
 #pragma once
 
-#include "model/geometry/vector.h"
+#include "model/geometry/spin.h"
 #include "solve/device/fields.h"
 
 enum { RIG_STATES = 5, RIG_TANGENTS = SP_SUM_TERMS };
@@ -18,9 +18,9 @@ typedef struct {
     sp_device *device;
     const sp_operations *operations;
     sp_precision precision;
-    int64_t sites;
-    int jobs;         // in a batch
-    double tolerance; // of a result, over the largest value of its field
+    int64_t sites, size; // the second of a host field
+    int jobs;            // in a batch
+    double tolerance;    // of a result, over the largest value of its field
     // States 0 to 2 are unrelated, 3 is a tiny angle away from 0, and 4 equals 0.
     operand state[RIG_STATES];
     operand tangent[RIG_TANGENTS]; // at state 0, contiguous on the device
@@ -38,8 +38,8 @@ void rig_close(test_rig *rig);
 double rig_weight(const test_rig *rig, int64_t site);
 double rig_root(const test_rig *rig, int64_t site); // sqrt(w), or 0 where the site cannot move
 double rig_inverse_root(const test_rig *rig, int64_t site);
-sp_vector rig_at(const test_rig *rig, const double *field, int64_t site);
-void rig_set(const test_rig *rig, double *field, int64_t site, sp_vector value);
+sp_spin rig_at(const test_rig *rig, const double *field, int64_t site);
+void rig_set(const test_rig *rig, double *field, int64_t site, sp_spin value);
 double rig_dot(const test_rig *rig, const double *a, const double *b);
 
 // One of 2 * jobs + RIG_TANGENTS contiguous fields. It holds NaN after rig_poison, and a copy after rig_put.

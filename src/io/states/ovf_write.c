@@ -23,6 +23,9 @@ static void write_header(FILE *stream, const sp_problem *problem, int components
     write_axes(stream, "max", step, (double[]){cells[0], cells[1], cells[2]});
     if (components == 1)
         fprintf(stream, "# valuedim: 1\n# valuelabels: %s\n# valueunits: %s\n", title, unit);
+    else if (components == 4)
+        fprintf(stream, "# valuedim: 4\n# valuelabels: %s_x %s_y %s_z %s_n\n# valueunits: %s %s %s %s\n", label, label,
+                label, label, unit, unit, unit, unit);
     else
         fprintf(stream, "# valuedim: 3\n# valuelabels: %s_x %s_y %s_z\n# valueunits: %s %s %s\n", label, label, label,
                 unit, unit, unit);
@@ -34,8 +37,8 @@ static void write_header(FILE *stream, const sp_problem *problem, int components
 
 static void write_data(FILE *stream, const double *field, int components, const sp_grid *grid) {
     const int64_t sites = grid->sites;
-    enum { CHUNK = 4096 };
-    double chunk[3 * CHUNK], check = SP_OVF_CHECK_8;
+    enum { CHUNK = 3072 };
+    double chunk[4 * CHUNK], check = SP_OVF_CHECK_8;
     fputs("# Begin: Data Binary 8\n", stream);
     fwrite(&check, sizeof check, 1, stream);
     for (int64_t start = 0; start < sites; start += CHUNK) {
@@ -54,8 +57,9 @@ void sp_ovf_begin(FILE *stream, int segments) {
 
 void sp_ovf_add_segment(FILE *stream, const sp_problem *problem, const double *field, const char *title,
                         const char *unit) {
-    write_header(stream, problem, 3, title, unit);
-    write_data(stream, field, 3, &problem->grid);
+    const int components = strcmp(unit, "m") == 0 ? 3 : sp_grid_components(&problem->grid); // positions have no fourth
+    write_header(stream, problem, components, title, unit);
+    write_data(stream, field, components, &problem->grid);
 }
 
 bool sp_ovf_write(const char *folder, const char *name, const sp_problem *problem, const double *field,

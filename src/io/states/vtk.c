@@ -129,6 +129,8 @@ static void write_cells(FILE *stream, const sp_grid *grid, const double *m, cons
     declare_energy(stream, energy);
     fprintf(stream, "<Piece Extent=\"%s\">\n<CellData Vectors=\"m\">\n", extent);
     declare_array(&w, "Float64", "m", 3, count);
+    if (grid->has_fourth)
+        declare_array(&w, "Float64", "n", 1, count);
     if (fills)
         declare_array(&w, "Float64", "fill", 1, count);
     fputs("</CellData>\n<Coordinates>\n", stream);
@@ -139,6 +141,10 @@ static void write_cells(FILE *stream, const sp_grid *grid, const double *m, cons
     begin_data(stream, "RectilinearGrid");
     begin_array(stream, 3 * count);
     put_sheets(stream, grid, m, 3);
+    if (grid->has_fourth) {
+        begin_array(stream, count);
+        put_sheets(stream, grid, m + 3 * grid->sites, 1);
+    }
     if (fills) {
         begin_array(stream, count);
         put_sheets(stream, grid, fills, 1);

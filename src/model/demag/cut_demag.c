@@ -44,7 +44,7 @@ static double share_of(const sources *s, int64_t source, int64_t site) {
 // lengths.
 static void add_fields(const sources *s, sp_long_range kernel, sp_error *error) {
     const int64_t count = s->grid.sites;
-    sp_hamiltonian h = {.components = SP_COMPONENTS,
+    sp_hamiltonian h = {.components = 3,
                         .sites = count,
                         .mean_moment = s->coarse->mean_moment,
                         .kind_of = sp_allocate(count, sizeof *h.kind_of, error),
@@ -54,7 +54,7 @@ static void add_fields(const sources *s, sp_long_range kernel, sp_error *error) 
     memcpy(h.cells, s->grid.cells, sizeof h.cells);
     double *host = sp_allocate(sp_host_field_size(&h), sizeof *host, error);
     sp_device *device = h.kind_of && host ? sp_cpu_open(&h, omp_get_max_threads(), 0) : NULL;
-    const size_t bytes = device ? SP_COMPONENTS * device->stride * sizeof(double) : 0;
+    const size_t bytes = device ? h.components * device->stride * sizeof(double) : 0;
     char *fields = device ? device->allocate(device, 3 * bytes) : NULL;
     for (int axis = 0; fields && axis < 3 && sp_goes_on(error); axis++) {
         memset(host, 0, sp_host_field_size(&h) * sizeof *host);

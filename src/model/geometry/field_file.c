@@ -9,26 +9,27 @@ static const double ROUNDING = 1e-6;
 typedef struct {
     const int *nodes;
     const double *values;
-    bool scalar;
-    int64_t gap; // between one component's last value and the next one's first
+    int components; // those that count
+    int64_t gap;    // between one component's last value and the next one's first
 } box;
 
 // A scalar counts as a vector along x.
-static sp_vector direction_at(const box *from, int64_t index) {
-    const int *nodes = from->nodes;
-    return sp_vector_unit(
-        from->scalar ? (sp_vector){{from->values[index], 0, 0}}
-                     : sp_vector_load(from->values, (int64_t)nodes[0] * nodes[1] * nodes[2] + from->gap, index));
+static sp_spin direction_at(const box *from, int64_t index) {
+    const int64_t stride = (int64_t)from->nodes[0] * from->nodes[1] * from->nodes[2] + from->gap;
+    double c[4] = {0};
+    for (int k = 0; k < from->components; k++)
+        c[k] = from->values[k * stride + index];
+    return sp_spin_unit((sp_spin){{{c[0], c[1], c[2]}}, c[3]});
 }
 
-static sp_vector node_direction(const box *from, const int node[3]) {
+static sp_spin node_direction(const box *from, const int node[3]) {
     const int *nodes = from->nodes;
     return direction_at(from, node[0] + nodes[0] * (node[1] + (int64_t)nodes[1] * node[2]));
 }
 
 // Trilinear, at a position counted in nodes. Zero vectors add nothing, so a finer outline still gets directions.
-static sp_vector interpolate(const box *from, const double position[3]) {
-    sp_vector sum = {{0}};
+static sp_spin interpolate(const box *from, const double position[3]) {
+    sp_spin sum = {0};
     for (int corner = 0; corner < 8; corner++) {
         int node[3];
         double weight = 1;
@@ -37,13 +38,13 @@ static sp_vector interpolate(const box *from, const double position[3]) {
             weight *= 1 - fabs(position[axis] - at);
             node[axis] = (int)fmin(fmax(at, 0), from->nodes[axis] - 1);
         }
-        sum = sp_vector_mix(1, sum, weight, node_direction(from, node));
+        sum = sp_spin_mix(1, sum, weight, node_direction(from, node));
     }
     return sum;
 }
 
 // The box is stretched over the grid's.
-static sp_vector resample(const box *from, const sp_grid *grid, int64_t site, sp_resampling resampling) {
+static sp_spin resample(const box *from, const sp_grid *grid, int64_t site, sp_resampling resampling) {
     int cell[3], nearest[3];
     double position[3];
     sp_grid_cell(grid, site, cell);
@@ -51,8 +52,8 @@ static sp_vector resample(const box *from, const sp_grid *grid, int64_t site, sp
         position[axis] = (cell[axis] + 0.5) * from->nodes[axis] / grid->cells[axis] - 0.5;
         nearest[axis] = (int)(position[axis] + 0.5);
     }
-    sp_vector mean = resampling == SP_RESAMPLE_LINEAR ? interpolate(from, position) : (sp_vector){{0}};
-    return sp_vector_dot(mean, mean) > 1e-24 ? sp_vector_unit(mean) : node_direction(from, nearest);
+    sp_spin mean = resampling == SP_RESAMPLE_LINEAR ? interpolate(from, position) : (sp_spin){0};
+    return sp_spin_dot(mean, mean) > 1e-24 ? sp_spin_unit(mean) : node_direction(from, nearest);
 }
 
 // A box cannot describe a lattice, so programs differ in the step that they write: the vector's length or, as Spirit
@@ -105,26 +106,25 @@ double *sp_field_from_segment(const sp_ovf_segment *segment, const sp_grid *grid
     if (!sp_segment_fits(segment, grid, resampling, name, error))
         return NULL;
     const bool same = sp_segment_has_nodes_of(segment, grid);
-    const box from = {segment->nodes, segment->values, segment->scalar, 0};
+    const box from = {segment->nodes, segment->values, (int)fmin(segment->components, sp_grid_components(grid)), 0};
     compare_steps(segment, grid, name, warnings);
-    double *field = sp_allocate(3 * grid->sites, sizeof *field, error);
+    double *field = sp_allocate(sp_grid_field_size(grid), sizeof *field, error);
     for (int64_t place = 0; field && place < grid->sites; place++) {
         int64_t site = sp_grid_site_in_file(grid, place);
-        sp_vector_store(field, grid->sites, site,
-                        same ? direction_at(&from, place) : resample(&from, grid, site, resampling));
+        sp_spin_store(grid, field, site, same ? direction_at(&from, place) : resample(&from, grid, site, resampling));
     }
     return field;
 }
 
 double *sp_field_stretch(const double *m, const int cells[3], const sp_grid *grid, sp_error *error) {
     const bool same = memcmp(cells, grid->cells, sizeof grid->cells) == 0;
-    double *field = sp_allocate(3 * grid->sites, sizeof *field, error);
+    double *field = sp_allocate(sp_grid_field_size(grid), sizeof *field, error);
     const int64_t gap = grid->two_sublattices ? (int64_t)cells[0] * cells[1] * cells[2] : 0;
-    const box halves[2] = {{cells, m, false, gap}, {cells, m + gap, false, gap}};
+    const box halves[2] = {{cells, m, sp_grid_components(grid), gap}, {cells, m + gap, sp_grid_components(grid), gap}};
     for (int64_t site = 0; field && site < grid->sites; site++)
-        sp_vector_store(field, grid->sites, site,
-                        same ? sp_vector_unit(sp_vector_load(m, grid->sites, site))
-                             : resample(&halves[site >= sp_grid_cell_count(grid)], grid, site, SP_RESAMPLE_LINEAR));
+        sp_spin_store(grid, field, site,
+                      same ? sp_spin_unit(sp_spin_load(grid, m, site))
+                           : resample(&halves[site >= sp_grid_cell_count(grid)], grid, site, SP_RESAMPLE_LINEAR));
     return field;
 }
 
@@ -156,7 +156,7 @@ static sp_label name_of(const sp_setting *path) {
 // NULL on failure. The file must be freed either way.
 static const sp_ovf_segment *chosen_segment(const sp_setting *group, sp_ovf *ovf, sp_error *error) {
     const sp_setting *path = sp_setting_find(group, "path");
-    if (!sp_setting_ovf(path, 0, sp_setting_find(group, "shape") ? SP_SCALAR_OR_VECTOR : 3, ovf, error))
+    if (!sp_setting_ovf(path, 0, sp_setting_find(group, "shape") ? SP_SCALAR_OR_SPINS : SP_SPINS, ovf, error))
         return NULL;
     const int segment = (int)sp_setting_number(group, "segment");
     if (segment < ovf->count)
@@ -190,7 +190,7 @@ double *sp_field_from_setting(const sp_setting *group, const sp_grid *grid, sp_r
 
 // Moments, the numbers of regions and vectors are not.
 static bool holds_fractions(const sp_ovf_segment *segment, int64_t count) {
-    bool holds = segment->scalar;
+    bool holds = segment->components == 1;
     for (int64_t i = 0; holds && i < count; i++)
         holds = fabs(segment->values[i] - 0.5) <= 0.5 + ROUNDING;
     return holds;
@@ -198,8 +198,10 @@ static bool holds_fractions(const sp_ovf_segment *segment, int64_t count) {
 
 static float share_at(const sp_ovf_segment *segment, int64_t index, bool is_fraction) {
     const double value = segment->values[index];
-    if (!is_fraction)
-        return sp_vector_length(direction_at(&(box){segment->nodes, segment->values, segment->scalar, 0}, index)) > 0;
+    if (!is_fraction) {
+        const sp_spin spin = direction_at(&(box){segment->nodes, segment->values, segment->components, 0}, index);
+        return sp_spin_dot(spin, spin) > 0;
+    }
     return fabs(value - 0.5) < 0.5 - ROUNDING ? (float)value : (float)(value > 0.5);
 }
 

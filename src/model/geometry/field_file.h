@@ -3,7 +3,7 @@
 
 #include "config/setting.h"
 #include "formats/ovf.h"
-#include "model/geometry/grid.h"
+#include "model/geometry/spin.h"
 
 typedef enum { SP_KEEP_NODES, SP_RESAMPLE_NEAREST, SP_RESAMPLE_LINEAR } sp_resampling;
 
@@ -12,6 +12,7 @@ static inline sp_resampling sp_resampling_of(const sp_setting *group, sp_resampl
 }
 
 // A host field of unit and zero vectors, to be released with free. `name` stands for the file in messages.
+// A fourth component is 0 if the file lacks it, and is dropped if the grid does.
 double *sp_field_from_segment(const sp_ovf_segment *segment, const sp_grid *grid, sp_resampling resampling,
                               const char *name, sp_warnings *warnings, sp_error *error);
 
@@ -27,7 +28,8 @@ float *sp_field_shares(const sp_setting *shape, const sp_grid *grid, int nodes[3
 // As sp_field_from_segment, for the first segment of a file, which is not resampled.
 double *sp_field_from_file(const char *path, const sp_grid *grid, sp_warnings *warnings, sp_error *error);
 
-// A host field on so many cells, stretched over this grid. Only a grid with one site in a cell may have others.
+// A host field of the grid's spins on so many cells, stretched over this grid. Only a grid with one site in a cell may
+// have others.
 double *sp_field_stretch(const double *m, const int cells[3], const sp_grid *grid, sp_error *error);
 
 bool sp_segment_has_nodes_of(const sp_ovf_segment *segment, const sp_grid *grid);

@@ -20,6 +20,7 @@ typedef struct {
     double cell_size[3]; // metres. On a lattice, the vectors' lengths; with layers, z is the period over their number
     bool periodic[3];
     bool two_sublattices; // of a mesh
+    bool has_fourth;      // its spins have a fourth component
     int64_t sites;
     sp_layer *layers;              // one for each z of a mesh, or NULL if they are even; the problem owns them
     int atoms;                     // in a lattice's basis; 0 on a mesh, which leaves the rest unset

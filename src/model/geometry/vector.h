@@ -38,7 +38,7 @@ static inline sp_vector sp_vector_load(const double *field, int64_t sites, int64
     return (sp_vector){{field[site], field[sites + site], field[2 * sites + site]}};
 }
 
-// |a - b|^2 on one site of two fields.
+// |a - b|^2 on one site of two fields. A fourth component is left out: m decides it, but for a sign that means nothing.
 static inline double sp_chord_squared(const double *a, const double *b, int64_t sites, int64_t site) {
     const sp_vector chord = sp_vector_mix(1, sp_vector_load(a, sites, site), -1, sp_vector_load(b, sites, site));
     return sp_vector_dot(chord, chord);

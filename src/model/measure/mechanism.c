@@ -11,6 +11,7 @@
 
 static const double SKYRMION = 2. / 3; // of a charge: a vortex has 1/2, and a canted edge takes a little from 1
 static const double SINGULAR = 60;     // degrees between neighbours, which a core passes as it reverses
+static const double SHORTENED = 0.5;   // or with kappa, this fourth component
 static const double COLLINEAR = 0.85;  // |<n>| of a domain; across a wall it is pi / 4 at most
 static const double COHERENT =
     0.35; // the spread of the spins' progress over its mean, for a wall as wide as the sample
@@ -36,7 +37,7 @@ const char *sp_mechanism_words(sp_mechanism mechanism) {
 }
 
 static sp_vector order_at(const step *s, int image, int64_t site) {
-    const sp_vector m = sp_vector_load(s->images[image], s->problem->grid.sites, site);
+    const sp_vector m = sp_direction_load(&s->problem->grid, s->images[image], site);
     return sp_vector_mix(s->signs ? s->signs[site] : 1, m, 0, m);
 }
 
@@ -151,6 +152,14 @@ static bool core_outlasts_charge(const step *s, int layer) {
     return core > CORE_SITES * (sp_grid_is_lattice(grid) ? grid->cells[2] : 1);
 }
 
+// With kappa, a singularity is smooth, and shows in the length of m.
+static bool is_singular(const sp_problem *problem, const double *m) {
+    for (int64_t site = 0; problem->grid.has_fourth && site < problem->grid.sites; site++)
+        if (fabs(sp_spin_load(&problem->grid, m, site).n) > SHORTENED)
+            return true;
+    return sp_widest_twist(problem, m).degrees > SINGULAR;
+}
+
 // A vortex's core reverses in place through a Bloch point, which in a thin film lies between two images.
 static bool core_reverses(const step *s) {
     if (!sp_has_vortex(s->problem, order_of(s, 0)) || !sp_has_vortex(s->problem, order_of(s, s->last)))
@@ -158,7 +167,7 @@ static bool core_reverses(const step *s) {
     for (int layer = 0; layer < layer_count(s); layer++)
         if (fabs(charge_of(s, 0, layer) - charge_of(s, s->last, layer)) > SKYRMION)
             for (int image = 1; image < s->last && sp_goes_on(s->error); image++)
-                if (sp_widest_twist(s->problem, s->images[image]).degrees > SINGULAR)
+                if (is_singular(s->problem, s->images[image]))
                     return true;
     return false;
 }

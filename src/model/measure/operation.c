@@ -1,6 +1,7 @@
 #include "model/measure/operation.h"
 
 #include "model/geometry/lattice_grid.h"
+#include "model/geometry/spin.h"
 
 #include <string.h>
 
@@ -167,13 +168,15 @@ int64_t sp_operation_site(const sp_operation *operation, int64_t site) {
 }
 
 void sp_apply(const sp_operation *operation, const double *in, double *out) {
-    const int64_t sites = operation->map->grid->sites;
-    memset(out, 0, 3 * sites * sizeof *out);
+    const sp_grid *grid = operation->map->grid;
+    const int64_t sites = grid->sites;
+    memset(out, 0, sp_grid_field_size(grid) * sizeof *out);
 #pragma omp parallel for if (sites > SP_SITES_TO_SHARE)
     for (int64_t site = 0; site < sites; site++) {
         const int64_t image = sp_operation_site(operation, site);
+        const sp_spin spin = sp_spin_load(grid, in, site);
         if (image >= 0)
-            sp_vector_store(out, sites, image, sp_matrix_apply(operation->spin, sp_vector_load(in, sites, site)));
+            sp_spin_store(grid, out, image, (sp_spin){sp_matrix_apply(operation->spin, spin.m), spin.n});
     }
 }
 

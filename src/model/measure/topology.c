@@ -16,11 +16,14 @@ static void measure(const sp_problem *problem, const double *n, sp_topology *fou
         found->skyrmions = exists ? sp_find_skyrmions(problem, n, background) : (sp_skyrmions){.known = true};
 }
 
-static void measure_neel(const sp_problem *problem, const double *m, const int8_t *signs, sp_topology *found) {
+// Of the order parameter's direction. The signs may be NULL.
+static void measure_order(const sp_problem *problem, const double *m, const int8_t *signs, sp_topology *found) {
     const int64_t sites = problem->grid.sites;
     double *n = sp_allocate(3 * sites, sizeof *n, &(sp_error){0});
-    for (int64_t k = 0; n && k < 3 * sites; k++)
-        n[k] = signs[k % sites] * m[k];
+    for (int64_t site = 0; n && site < sites; site++) {
+        const sp_vector direction = sp_direction_load(&problem->grid, m, site);
+        sp_vector_store(n, sites, site, sp_vector_mix(signs ? signs[site] : 1, direction, 0, direction));
+    }
     if (n)
         measure(problem, n, found);
     free(n);
@@ -31,8 +34,8 @@ sp_topology sp_topology_of(const sp_problem *problem, const double *m) {
     sp_topology found = {.charge = sp_topological_charge(problem, m), .hopf_index = NAN};
     int8_t *layer_signs = problem->grid.layers ? sp_sublattice_signs(h, &(sp_error){0}) : NULL;
     const int8_t *signs = layer_signs && sp_sublattices_oppose(h, layer_signs, m) ? layer_signs : problem->sublattice;
-    if (signs)
-        measure_neel(problem, m, signs, &found);
+    if (signs || problem->grid.has_fourth)
+        measure_order(problem, m, signs, &found);
     else if (layer_signs || !problem->grid.layers)
         measure(problem, m, &found);
     free(layer_signs);

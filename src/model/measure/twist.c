@@ -26,7 +26,7 @@ sp_twist sp_widest_twist(const sp_problem *problem, const double *m) {
                 continue;
             const int sign = sp_problem_sublattice(problem, site) * sp_problem_sublattice(problem, other);
             const double cosine =
-                sign * sp_vector_dot(sp_vector_load(m, h->sites, site), sp_vector_load(m, h->sites, other));
+                sign * sp_spin_dot(sp_spin_load(&problem->grid, m, site), sp_spin_load(&problem->grid, m, other));
             if (sign * link->J > 0 && cosine < least && !sp_spacer_parts(&problem->grid, site, other)) {
                 least = cosine;
                 where = site;

@@ -28,8 +28,10 @@ static double layer_charge(const sp_problem *problem, const double *m, int64_t f
         int64_t row = first + (int64_t)nx * y, above = y + 1 < ny ? row + nx : first;
         for (int x = 0; x < nx - !problem->grid.periodic[0]; x++) {
             int right = x + 1 < nx ? x + 1 : 0;
-            sp_vector a = sp_vector_load(m, h->sites, row + x), b = sp_vector_load(m, h->sites, row + right);
-            sp_vector c = sp_vector_load(m, h->sites, above + right), d = sp_vector_load(m, h->sites, above + x);
+            sp_vector a = sp_direction_load(&problem->grid, m, row + x),
+                      b = sp_direction_load(&problem->grid, m, row + right);
+            sp_vector c = sp_direction_load(&problem->grid, m, above + right),
+                      d = sp_direction_load(&problem->grid, m, above + x);
             sum += is_magnetic(h, row + x) && is_magnetic(h, above + right)
                        ? half_solid_angle(a, b, c) + half_solid_angle(a, c, d)
                        : half_solid_angle(a, b, d) + half_solid_angle(b, c, d);

@@ -15,8 +15,8 @@ int sp_copies_to_join(const sp_problem *problem) {
     return copies;
 }
 
-void sp_copies_spread(const double *one, int64_t sites, int copies, double *all) {
-    for (int64_t k = 0; k < 3 * (int64_t)copies; k++)
+void sp_copies_spread(const double *one, int components, int64_t sites, int copies, double *all) {
+    for (int64_t k = 0; k < components * (int64_t)copies; k++)
         memcpy(all + k * sites, one + k / copies * sites, sites * sizeof *all);
 }
 
@@ -37,7 +37,7 @@ bool sp_copies_join(const sp_problem *problem, int copies, sp_problem *joined, s
     for (int copy = 0; copy < copies; copy++)
         memcpy(h->kind_of + copy * one->sites, one->kind_of, one->sites * sizeof *h->kind_of);
     if (one->field_map)
-        sp_copies_spread(one->field_map, one->sites, copies, h->field_map);
+        sp_copies_spread(one->field_map, 3, one->sites, copies, h->field_map);
     return true;
 }
 

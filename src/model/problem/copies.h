@@ -12,4 +12,4 @@ bool sp_copies_join(const sp_problem *problem, int copies, sp_problem *joined, s
 void sp_copies_free(sp_problem *joined);
 
 // From a host field of one copy to one of them all.
-void sp_copies_spread(const double *one, int64_t sites, int copies, double *all);
+void sp_copies_spread(const double *one, int components, int64_t sites, int copies, double *all);

@@ -5,8 +5,9 @@
 
 bool sp_is_state(const sp_hamiltonian *hamiltonian, const double *m) {
     for (int64_t site = 0; site < hamiltonian->sites; site++) {
-        const sp_vector spin = sp_vector_load(m, hamiltonian->sites, site);
-        const double squared = sp_vector_dot(spin, spin);
+        double squared = 0;
+        for (int c = 0; c < hamiltonian->components; c++)
+            squared += m[c * hamiltonian->sites + site] * m[c * hamiltonian->sites + site];
         if (!(squared < 1.01) || (squared < 0.99 && sp_site_can_move(hamiltonian, site)))
             return false;
     }
@@ -14,8 +15,8 @@ bool sp_is_state(const sp_hamiltonian *hamiltonian, const double *m) {
 }
 
 double *sp_state_duplicate(const sp_problem *problem, const double *m, sp_error *error) {
-    double *copy = sp_allocate(problem->grid.sites, sizeof(sp_vector), error);
-    return copy ? memcpy(copy, m, problem->grid.sites * sizeof(sp_vector)) : NULL;
+    double *copy = sp_allocate(sp_grid_field_size(&problem->grid), sizeof *copy, error);
+    return copy ? memcpy(copy, m, sp_grid_field_size(&problem->grid) * sizeof *copy) : NULL;
 }
 
 sp_vector sp_mean_neel(const sp_problem *problem, const double *m, int64_t stride) {

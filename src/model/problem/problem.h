@@ -5,6 +5,7 @@
 #include "hamiltonian.h"
 #include "model/drive/current.h"
 #include "model/drive/schedule.h"
+#include "model/geometry/spin.h"
 #include "model/shapes/shape.h"
 
 typedef enum { SP_OPTIMIZER_AUTO, SP_OPTIMIZER_VP } sp_optimizer;

@@ -26,7 +26,7 @@ static bool is_set(sp_vector m) {
 }
 
 static void scale_site(const sp_texture_request *r, int64_t site, double factor) {
-    for (int c = 0; c < 3; c++)
+    for (int c = 0; c < sp_grid_components(r->grid); c++)
         r->m[c * r->grid->sites + site] *= factor;
 }
 
@@ -53,13 +53,13 @@ static bool lay_over(const sp_texture_request *r, const sp_setting *state, const
     int8_t *signs = NULL;
     if (joins && !read_signs(r, state, &signs))
         return false;
-    int64_t sites = r->grid->sites;
-    for (int64_t site = 0; site < sites; site++) {
-        sp_vector beneath = sp_vector_load(r->m, sites, site), above = sp_vector_load(m, sites, site);
+    for (int64_t site = 0; site < r->grid->sites; site++) {
+        const sp_vector beneath = sp_direction_load(r->grid, r->m, site);
+        sp_spin above = sp_spin_load(r->grid, m, site);
         if (joins && is_set(beneath))
-            above = superpose(beneath, above, sp_vector_mix(signs ? signs[site] : 1, background, 0, background));
-        if (is_set(above))
-            sp_vector_store(r->m, sites, site, above);
+            above.m = superpose(beneath, above.m, sp_vector_mix(signs ? signs[site] : 1, background, 0, background));
+        if (sp_spin_dot(above, above) > 0)
+            sp_spin_store(r->grid, r->m, site, above);
     }
     free(signs);
     return true;
@@ -104,7 +104,7 @@ static bool fill(sp_texture_request *r, sp_warnings *warnings) {
         r->m = sp_field_from_setting(r->state, r->grid, SP_RESAMPLE_LINEAR, warnings, r->error);
         return r->m != NULL;
     }
-    r->m = sp_allocate(3 * r->grid->sites, sizeof *r->m, r->error);
+    r->m = sp_allocate(sp_grid_field_size(r->grid), sizeof *r->m, r->error);
     return r->m && (sp_setting_is(r->state, "type", "overlay") ? fill_overlay(r, warnings) : sp_texture_fill(r));
 }
 

@@ -13,28 +13,30 @@ static const char overlay_remedy[] =
     "no state covers it, so use type = \"overlay\" and begin its states with one that has no within";
 
 // The sum of the spins that a site is linked to.
-static sp_vector sum_of_neighbours(const sp_hamiltonian *h, const double *m, int64_t site) {
+static sp_spin sum_of_neighbours(const sp_problem *problem, const double *m, int64_t site) {
+    const sp_hamiltonian *h = &problem->hamiltonian;
     const sp_kind *kind = &h->kinds[h->kind_of[site]];
-    sp_vector sum = {{0}};
+    sp_spin sum = {0};
     for (const sp_link *link = h->links + kind->first_link; link < h->links + kind->first_link + kind->link_count;
          link++)
-        sum = sp_vector_mix(1, sum, fmax(link->J, 0), sp_vector_load(m, h->sites, site + link->offset));
-    return sp_vector_unit(sum);
+        sum = sp_spin_mix(1, sum, fmax(link->J, 0), sp_spin_load(&problem->grid, m, site + link->offset));
+    return sp_spin_unit(sum);
 }
 
 // A staircase leaves out the cut cells whose centres lie outside. They take their neighbours' direction, a layer at a
 // time.
-static void fill_cut_cells(const sp_hamiltonian *h, double *m, sp_error *error) {
+static void fill_cut_cells(const sp_problem *problem, double *m, sp_error *error) {
+    const sp_hamiltonian *h = &problem->hamiltonian;
     double *next = sp_allocate(sp_host_field_size(h), sizeof *next, error);
     for (bool filled = next != NULL; filled;) {
         filled = false;
         for (int64_t site = 0; site < h->sites; site++) {
-            sp_vector spin = sp_vector_load(m, h->sites, site);
-            if (sp_site_fill(h, site) < 1 && sp_vector_dot(spin, spin) == 0) {
-                spin = sum_of_neighbours(h, m, site);
-                filled = filled || sp_vector_dot(spin, spin) > 0;
+            sp_spin spin = sp_spin_load(&problem->grid, m, site);
+            if (sp_site_fill(h, site) < 1 && sp_spin_dot(spin, spin) == 0) {
+                spin = sum_of_neighbours(problem, m, site);
+                filled = filled || sp_spin_dot(spin, spin) > 0;
             }
-            sp_vector_store(next, h->sites, site, spin);
+            sp_spin_store(&problem->grid, next, site, spin);
         }
         memcpy(m, next, sp_host_field_size(h) * sizeof *m);
     }
@@ -45,12 +47,12 @@ static void fill_cut_cells(const sp_hamiltonian *h, double *m, sp_error *error) 
 static double *confine(const sp_problem *problem, double *m, const char *name, const char *remedy, sp_error *error) {
     const sp_hamiltonian *h = &problem->hamiltonian;
     if (m && h->has_cut_cells)
-        fill_cut_cells(h, m, error);
+        fill_cut_cells(problem, m, error);
     for (int64_t site = 0; m && site < h->sites; site++) {
-        sp_vector direction = sp_vector_load(m, h->sites, site);
+        sp_spin direction = sp_spin_load(&problem->grid, m, site);
         if (h->kinds[h->kind_of[site]].moment == 0) {
-            sp_vector_store(m, h->sites, site, (sp_vector){{0}});
-        } else if (sp_vector_dot(direction, direction) == 0) {
+            sp_spin_store(&problem->grid, m, site, (sp_spin){0});
+        } else if (sp_spin_dot(direction, direction) == 0) {
             int cell[3];
             sp_grid_cell(&problem->grid, site, cell);
             sp_error_set(error, SPINPASS_BAD_INPUT,
@@ -116,7 +118,7 @@ static sp_state *add_way_point(const builder *b) {
 
 static bool add_images(const builder *b, const sp_setting *from, int input) {
     sp_ovf ovf;
-    if (!sp_setting_ovf(from, input, 3, &ovf, b->error))
+    if (!sp_setting_ovf(from, input, SP_SPINS, &ovf, b->error))
         return false;
     sp_resampling resampling = sp_resampling_of(from->parent, SP_RESAMPLE_LINEAR);
     sp_label name = sp_setting_label(from);
@@ -152,7 +154,8 @@ static bool read_path(const builder *b, const sp_setting *from) {
                                "it, name it in via",
                                from->text);
     if (from->input_kind == SP_SNAPSHOTS)
-        problem->via_count = sp_trajectory_shorten(problem->via, problem->via_count, problem->grid.sites);
+        problem->via_count =
+            sp_trajectory_shorten(problem->via, problem->via_count, sp_grid_field_size(&problem->grid));
     offer_end(&problem->initial, problem->via[0].m);
     offer_end(&problem->final, problem->via[problem->via_count - 1].m);
     problem->via_count -= 2;
@@ -164,7 +167,7 @@ void sp_hold_pinned_sites(const sp_problem *problem, double *m) {
     const sp_hamiltonian *h = &problem->hamiltonian;
     for (int64_t site = 0; m && problem->initial.m && site < h->sites; site++)
         if (h->kinds[h->kind_of[site]].pinned)
-            sp_vector_store(m, h->sites, site, sp_vector_load(problem->initial.m, h->sites, site));
+            sp_spin_store(&problem->grid, m, site, sp_spin_load(&problem->grid, problem->initial.m, site));
 }
 
 bool sp_states_build(const sp_setting *root, const sp_texture_scales *scales, sp_problem *problem,

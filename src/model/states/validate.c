@@ -11,7 +11,7 @@ static bool validate_images(const sp_setting *from, const sp_grid *grid, sp_erro
     bool ok = true;
     for (int input = 0; ok && input < from->input_count; input++) {
         sp_ovf ovf;
-        ok = sp_setting_ovf(from, input, 3, &ovf, error);
+        ok = sp_setting_ovf(from, input, SP_SPINS, &ovf, error);
         for (int s = 0; ok && s < ovf.count; s++)
             ok = sp_segment_fits(&ovf.segments[s], grid, resampling, name.text, error);
         sp_ovf_free(&ovf);

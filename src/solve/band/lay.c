@@ -3,6 +3,7 @@
 
 #include "base/constants.h"
 #include "solve/band/spacing.h"
+#include "solve/device/fourth.h"
 #include "solve/guess/between.h"
 #include "solve/guess/midpoint.h"
 
@@ -18,6 +19,7 @@ static void insert(sp_solver *solver, sp_chain *chain, int index, const double *
 
 static void insert_along(sp_solver *solver, sp_chain *chain, int index, const sp_leg *leg, double t) {
     sp_leg_state(leg, t, leg->change->scratch);
+    sp_seed_host(solver, leg->change->scratch);
     insert(solver, chain, index, leg->change->scratch);
 }
 
@@ -34,8 +36,10 @@ static void insert_between(sp_solver *solver, sp_chain *chain, int index, const 
                            : (sp_leg){0};
     for (int k = 1, steps = (int)fmin(leg.steps, most); leg.change && k < steps; k++)
         insert_along(solver, chain, index + k - 1, &leg, (double)k / steps);
-    if (middle && leg.steps == 0)
+    if (middle && leg.steps == 0) {
+        sp_seed_host(solver, middle);
         insert(solver, chain, index, middle);
+    }
     sp_change_close(&change);
     free(middle);
 }
@@ -99,6 +103,7 @@ sp_band sp_band_open(sp_solver *solver, const sp_path *guess, const sp_point end
         return band;
     sp_chain_find_tangents(solver, chain);
     sp_chain_space(solver, chain, (sp_spacing){band.images, 0, band.adaptive, guess->continued});
+    sp_chain_mend_fourth(solver, chain, true);
     sp_chain_find_tangents(solver, chain);
     band.spacings = 1;
     return band;

@@ -12,18 +12,18 @@ int sp_path_length_at(sp_place place) {
 
 // A band's images may have been in single precision, so they are normalised.
 static void read_images(sp_place place, const sp_problem *problem, sp_path *path) {
-    const int64_t sites = problem->grid.sites;
+    const sp_grid *grid = &problem->grid;
+    const int64_t size = (int64_t)sp_grid_field_size(grid);
     sp_error *error = place.archive->error;
     for (int k = 0, count = sp_path_length_at(place); k < count && sp_require(place, true); k++) {
-        double *m = sp_allocate(3 * sites, sizeof *m, error);
-        if (!sp_path_add(path, m, error) ||
-            !sp_transfer_reals(sp_place_in(place, "images/%d", k), m, 3 * sites, false) ||
+        double *m = sp_allocate(size, sizeof *m, error);
+        if (!sp_path_add(path, m, error) || !sp_transfer_reals(sp_place_in(place, "images/%d", k), m, size, false) ||
             !sp_require(place, sp_is_state(&problem->hamiltonian, m)))
             return;
-        for (int64_t site = 0; site < sites; site++) {
-            const sp_vector spin = sp_vector_load(m, sites, site);
-            if (fabs(sp_vector_dot(spin, spin) - 1) > 1e-14)
-                sp_vector_store(m, sites, site, sp_vector_unit(spin));
+        for (int64_t site = 0; site < grid->sites; site++) {
+            const sp_spin spin = sp_spin_load(grid, m, site);
+            if (fabs(sp_spin_dot(spin, spin) - 1) > 1e-14)
+                sp_spin_store(grid, m, site, sp_spin_unit(spin));
         }
     }
     sp_require(place, path->image_count >= 2);
@@ -36,7 +36,8 @@ void sp_path_transfer(sp_place place, const sp_problem *problem, sp_path *path) 
         read_images(place, problem, path);
     }
     for (int k = 0; !place.archive->reading && k < path->image_count; k++)
-        sp_transfer_reals(sp_place_in(place, "images/%d", k), path->images[k].m, 3 * problem->grid.sites, false);
+        sp_transfer_reals(sp_place_in(place, "images/%d", k), path->images[k].m,
+                          (int64_t)sp_grid_field_size(&problem->grid), false);
 }
 
 // Reading makes room for them first.

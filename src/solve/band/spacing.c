@@ -2,6 +2,8 @@
 // half draws images to where few spins do much, as when a skyrmion's core flips.
 #include "solve/band/spacing.h"
 
+#include "solve/device/fourth.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -142,6 +144,24 @@ static void rebuild(sp_solver *solver, sp_chain *chain, const place *places, int
     chain->count = count;
 }
 
+void sp_chain_mend_fourth(sp_solver *solver, sp_chain *chain, bool seed) {
+    if (!solver->problem->grid.has_fourth)
+        return;
+    sp_block state = sp_block_allocate(solver, SP_DOUBLE, 1);
+    for (int k = 0; k < chain->count; k++) {
+        if (sp_image_is_fixed(&chain->images[k]))
+            continue;
+        sp_chain_get(solver, chain, k, state.memory);
+        if (seed)
+            sp_seed(solver, state.memory);
+        if (seed || sp_fold(solver, state.memory, state.memory, NULL)) {
+            sp_minimiser_place(solver, &chain->images[k].minimiser, state.memory, SP_DOUBLE);
+            sp_chain_disturb(chain, k);
+        }
+    }
+    sp_block_release(solver, &state);
+}
+
 bool sp_chain_space(sp_solver *solver, sp_chain *chain, sp_spacing spacing) {
     double measures[chain->count];
     stretch stretches[chain->count];
@@ -156,6 +176,7 @@ bool sp_chain_space(sp_solver *solver, sp_chain *chain, sp_spacing spacing) {
     if (!uneven)
         return false;
 
+    sp_chain_mend_fourth(solver, chain, false);
     place places[count];
     for (int k = 0, placed = 0; k < stretch_count; k++)
         placed += find_places(&stretches[k], measures, places + placed);

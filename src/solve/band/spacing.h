@@ -14,3 +14,6 @@ typedef struct {
 
 // Spaces the free images between the others, given current gaps. Returns whether anything moved.
 bool sp_chain_space(sp_solver *solver, sp_chain *chain, sp_spacing spacing);
+
+// With kappa, seeds the free images or else only folds them, so that no gap between two of them crosses n = 0.
+void sp_chain_mend_fourth(sp_solver *solver, sp_chain *chain, bool seed);

@@ -30,5 +30,6 @@ double sp_demag_bytes(const sp_long_range *range, int images, double real) {
 }
 
 double sp_state_bytes(const sp_hamiltonian *hamiltonian, int fields) {
-    return 24 * (3.0 + fields) * (double)hamiltonian->sites + sp_demag_bytes(&hamiltonian->long_range, 3, 8);
+    return 8 * (3.0 + fields) * (double)sp_host_field_size(hamiltonian) +
+           sp_demag_bytes(&hamiltonian->long_range, 3, 8);
 }

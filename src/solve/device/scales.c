@@ -42,7 +42,7 @@ static double strongest_field(const sp_problem *problem) {
 
 // The sums over a site's links and stencils, in tesla.
 typedef struct {
-    double aligning, opposing, twisting, on_site, higher_order;
+    double aligning, opposing, twisting, on_site, higher_order, fourth;
 } link_sums;
 
 static link_sums sum_links(const sp_hamiltonian *h, const sp_kind *kind) {
@@ -54,7 +54,11 @@ static link_sums sum_links(const sp_hamiltonian *h, const sp_kind *kind) {
         sums.twisting += length_of(link->D) / kind->moment;
     }
     for (int64_t s = kind->first_stencil; s < kind->first_stencil + kind->stencil_count; s++)
-        *(h->stencils[s].sites == 1 ? &sums.on_site : &sums.higher_order) += h->stencils[s].stiffness / kind->moment;
+        if (h->stencils[s].term == SP_STENCIL_kappa) // the preconditioner holds it with exchange
+            sums.fourth += 2 * h->stencils[s].stiffness / kind->moment;
+        else
+            *(h->stencils[s].sites == 1 ? &sums.on_site : &sums.higher_order) +=
+                h->stencils[s].stiffness / kind->moment;
     return sums;
 }
 
@@ -115,8 +119,8 @@ void sp_scales_estimate(sp_solver *solver) {
         const double spiral = links.twisting > 0 ? links.twisting * links.twisting / coupling : 0;
         opposing = fmax(opposing, links.opposing);
         scales->local = fmax(scales->local, fmax(links.on_site, own_demag) + applied + spiral / 2 + links.higher_order);
-        scales->stiffest =
-            fmax(scales->stiffest, 2 * (coupling + links.higher_order + links.on_site) + own_demag + applied);
+        scales->stiffest = fmax(scales->stiffest, 2 * (coupling + links.higher_order + links.on_site) + own_demag +
+                                                      applied + links.fourth);
     }
     for (int64_t i = 0; i < h->sites; i++)
         scales->free_sites += sp_site_can_move(h, i);
@@ -129,7 +133,8 @@ void sp_scales_estimate(sp_solver *solver) {
     scales->diagonal_shift = opposing > 0.1 * scales->local ? frustration_shift(solver) : 2;
     for (const sp_kind *kind = h->kinds; kind < h->kinds + h->kind_count; kind++) {
         const link_sums links = sp_kind_can_move(kind) ? sum_links(h, kind) : (link_sums){0};
-        scales->exchange_max = fmax(scales->exchange_max, 2 * links.aligning + scales->diagonal_shift * links.opposing);
+        scales->exchange_max =
+            fmax(scales->exchange_max, 2 * links.aligning + scales->diagonal_shift * links.opposing + links.fourth);
     }
     // Such a texture is some ten sites across, and its exchange goes as k^4.
     scales->competing =

@@ -25,14 +25,14 @@ sp_block sp_drive_factors(sp_solver *solver, sp_precision precision) {
     while (torques > 0 && !problem->currents[torques - 1].factors)
         torques--;
     const sp_block factors = sp_block_allocate(solver, precision, FIRST_FIELD[torques]);
-    double *host = sp_solver_allocate(solver, 3 * all, sizeof *host);
+    double *host = sp_solver_allocate(solver, sp_host_field_size(&problem->hamiltonian), sizeof *host);
     if (!host)
         return factors;
     fill_material(problem, host);
     sp_field_upload(solver, sp_block_field(&factors, SP_MATERIAL), precision, host);
     for (int k = 0; k < torques; k++)
         for (int field = FIRST_FIELD[k]; problem->currents[k].factors && field < FIRST_FIELD[k + 1]; field++) {
-            sp_copies_spread(problem->currents[k].factors + 3 * sites * (field - FIRST_FIELD[k]), sites,
+            sp_copies_spread(problem->currents[k].factors + 3 * sites * (field - FIRST_FIELD[k]), 3, sites,
                              (int)(all / sites), host);
             sp_field_upload(solver, sp_block_field(&factors, field), precision, host);
         }

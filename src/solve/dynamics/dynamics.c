@@ -3,6 +3,7 @@
 
 #include "model/problem/copies.h"
 #include "solve/device/energy.h"
+#include "solve/device/fourth.h"
 #include "solve/dynamics/drive.h"
 #include "solve/stationary/minimum.h"
 
@@ -18,7 +19,8 @@ double sp_dynamics_bytes(const sp_problem *problem, bool double_only) {
     double fields = SP_FACTOR_FIELDS + (problem->hamiltonian.long_range.padded[0] > 0 ? 30 : 8);
     for (int k = 0; k < schedule->case_count; k++)
         fields += (double)each * sp_trajectory_field_count(&schedule->cases[k]);
-    return fields * (double)(problem->hamiltonian.sites * copies + 64) * (double_only ? 24 : 12);
+    return fields * (double)(problem->hamiltonian.sites * copies + 64) * problem->hamiltonian.components *
+           (double_only ? 8 : 4);
 }
 
 sp_dynamics *sp_dynamics_open(sp_solver *solver, const sp_problem *single, sp_state_writer *writer, void *context,
@@ -41,7 +43,7 @@ sp_dynamics *sp_dynamics_open(sp_solver *solver, const sp_problem *single, sp_st
                        .each = each,
                        .stepper = sp_stepper_open(solver, each),
                        .exact = sp_block_allocate(solver, SP_DOUBLE, 2 * at_once),
-                       .host = sp_solver_allocate(solver, 3 * sites, sizeof *d->host),
+                       .host = sp_solver_allocate(solver, sp_host_field_size(&problem->hamiltonian), sizeof *d->host),
                        .exchange_offset_J = sp_exchange_offset(problem),
                        .records = sp_solver_allocate(solver, cases, sizeof *d->records),
                        .replicas = sp_solver_allocate(solver, cases * schedule->repeats, sizeof *d->replicas),
@@ -89,8 +91,10 @@ static bool relax_first(sp_dynamics *d, double *m) {
 static bool start_from_initial(sp_dynamics *d) {
     double *m = sp_state_duplicate(d->single, d->single->initial.m, d->error);
     const bool ready = m && (!d->single->dynamics.relax_first || relax_first(d, m));
-    if (ready)
-        sp_copies_spread(m, d->single->grid.sites, d->copies, d->host);
+    if (ready) {
+        sp_seed_host(d->solver, m);
+        sp_copies_spread(m, d->single->hamiltonian.components, d->single->grid.sites, d->copies, d->host);
+    }
     free(m);
     return ready;
 }

@@ -29,7 +29,7 @@ static void transfer_trajectory(sp_place place, sp_dynamics *d, sp_trajectory *t
     sp_transfer_structs(place, clock, &trajectory->clock, 1);
     if (!place.archive->reading)
         sp_trajectory_download(d, trajectory);
-    if (sp_transfer_reals(sp_place_in(place, "m"), d->host, 3 * problem->hamiltonian.sites,
+    if (sp_transfer_reals(sp_place_in(place, "m"), d->host, (int64_t)sp_host_field_size(&problem->hamiltonian),
                           d->solver->precision == SP_SINGLE) &&
         place.archive->reading && sp_require(place, sp_is_state(&problem->hamiltonian, d->host))) {
         sp_upload(d->solver, d->exact.memory, d->host);

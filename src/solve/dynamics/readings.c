@@ -53,13 +53,12 @@ bool sp_trajectory_is_running(const sp_dynamics *d, const sp_trajectory *traject
 
 // Leaves the first repeat in d->host, as a host field of one copy.
 void sp_write_state(sp_dynamics *d, int case_index, int snapshot) {
-    const int64_t sites = d->solver->problem->grid.sites;
+    const sp_grid *grid = &d->single->grid;
     sp_trajectory_download(d, &d->stepper.trajectories[case_index * d->each]);
-    for (int64_t site = 0; site < sites; site++)
-        sp_vector_store(d->host, d->copies * sites, site,
-                        sp_vector_unit(sp_vector_load(d->host, d->copies * sites, site)));
-    for (int c = 1; c < 3; c++)
-        memmove(d->host + c * sites, d->host + c * sites * d->copies, sites * sizeof *d->host);
+    for (int c = 1; c < sp_grid_components(grid); c++)
+        memmove(d->host + c * grid->sites, d->host + c * grid->sites * d->copies, grid->sites * sizeof *d->host);
+    for (int64_t site = 0; site < grid->sites; site++)
+        sp_spin_store(grid, d->host, site, sp_spin_unit(sp_spin_load(grid, d->host, site)));
     if (sp_wait(d->solver))
         d->writer(d->context, case_index, snapshot, d->host, d->error);
 }

@@ -17,7 +17,7 @@ static int nearest_point(sp_solver *solver, const void *m) {
     sp_block state = sp_block_allocate(solver, SP_DOUBLE, 1);
     int nearest = -1;
     double least = NEAR;
-    for (int k = 0; k < SP_REMEMBERED_POINTS && memory->sites == solver->problem->hamiltonian.sites; k++) {
+    for (int k = 0; k < SP_REMEMBERED_POINTS && memory->size == sp_grid_field_size(&solver->problem->grid); k++) {
         if (!memory->points[k].fields)
             continue;
         sp_upload(solver, state.memory, memory->points[k].fields);
@@ -38,7 +38,7 @@ int sp_modes_recall(sp_solver *solver, sp_modes *modes) {
         double *vector = memory->points[point].fields + sp_host_field_size(h) * (1 + k);
         for (int64_t site = 0; site < h->sites; site++) // the magnet's outline may have changed
             if (!sp_site_can_move(h, site))
-                sp_vector_store(vector, h->sites, site, (sp_vector){{0}});
+                sp_spin_store(&solver->problem->grid, vector, site, (sp_spin){0});
         sp_upload(solver, sp_modes_vector(modes, k), vector);
     }
     return count;
@@ -46,17 +46,17 @@ int sp_modes_recall(sp_solver *solver, sp_modes *modes) {
 
 void sp_modes_remember(sp_solver *solver, const sp_modes *modes) {
     sp_mode_memory *memory = solver->options.mode_memory;
-    const int64_t sites = solver->problem->hamiltonian.sites;
+    const size_t size = sp_grid_field_size(&solver->problem->grid);
     if (!memory)
         return;
-    if (memory->sites != sites)
+    if (memory->size != size)
         sp_mode_memory_clear(memory);
-    memory->sites = sites;
+    memory->size = size;
     const int nearest = nearest_point(solver, modes->m),
               point = nearest >= 0 ? nearest : memory->next++ % SP_REMEMBERED_POINTS;
     const int count = memory->points[point].count = modes->count - modes->extra;
     free(memory->points[point].fields);
-    double *fields = memory->points[point].fields = sp_solver_allocate(solver, 3 * sites * (1 + count), sizeof *fields);
+    double *fields = memory->points[point].fields = sp_solver_allocate(solver, size * (1 + count), sizeof *fields);
     for (int k = 0; fields && k <= count; k++)
-        sp_download(solver, fields + 3 * sites * k, k == 0 ? modes->m : sp_modes_vector(modes, k - 1));
+        sp_download(solver, fields + size * k, k == 0 ? modes->m : sp_modes_vector(modes, k - 1));
 }

@@ -12,7 +12,7 @@ struct sp_mode_memory {
         double *fields; // on the host: the state, and then its modes
         int count;
     } points[SP_REMEMBERED_POINTS];
-    int64_t sites;
+    size_t size; // of a field
     int next;
 };
 

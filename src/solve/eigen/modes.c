@@ -2,6 +2,7 @@
 // changes P, and their preconditioned residuals W.
 #include "solve/eigen/modes.h"
 
+#include "solve/device/fourth.h"
 #include "solve/device/precondition.h"
 #include "solve/eigen/symmetric.h"
 
@@ -50,7 +51,8 @@ static void *effective_field(const sp_block *fields, int count) {
 }
 
 sp_modes sp_modes_open(sp_solver *solver, int count, int extra) {
-    const int all = (int)fmin(count + extra, 2 * (double)solver->scales.free_sites);
+    const int all =
+        (int)fmin(count + extra, (solver->problem->hamiltonian.components - 1.0) * (double)solver->scales.free_sites);
     return (sp_modes){.count = all,
                       .extra = all > count ? all - count : 0,
                       .fields = sp_block_allocate(solver, SP_DOUBLE, sp_modes_field_count(all))};
@@ -283,6 +285,8 @@ bool sp_modes_solve(sp_solver *solver, sp_modes *modes, int guessed, double rela
                     int max_iterations) {
     for (int k = guessed; k < modes->count; k++)
         sp_field_randomise(solver, sp_modes_vector(modes, k), k);
+    if (guessed < modes->count) // a core that is about to open is as faint in noise as any other mode of a few cells
+        sp_add_seed(solver, sp_modes_vector(modes, guessed), modes->m, 1);
     lobpcg s = solver->precision == SP_SINGLE ? start_in_single(solver, modes)
                                               : lobpcg_in(solver, modes, modes->fields, modes->m);
     shape_guesses(&s, guessed);

@@ -68,14 +68,14 @@ static int64_t draw_any_site(sp_disturbances *d, const sp_hamiltonian *h) {
 
 // A site, as likely as the square of a tangent field is there.
 static int64_t draw_soft_site(sp_solver *solver, sp_disturbances *d, const void *tangent) {
-    const int64_t sites = solver->problem->hamiltonian.sites;
+    const int64_t sites = solver->problem->hamiltonian.sites, size = solver->problem->hamiltonian.components * sites;
     sp_download(solver, d->field, tangent);
     double total = 0;
-    for (int64_t i = 0; i < 3 * sites; i++)
+    for (int64_t i = 0; i < size; i++)
         total += d->field[i] * d->field[i];
     double left = total * gsl_rng_uniform_pos(&d->generator);
     int64_t i = 0;
-    for (; i + 1 < 3 * sites && left > d->field[i] * d->field[i]; i++)
+    for (; i + 1 < size && left > d->field[i] * d->field[i]; i++)
         left -= d->field[i] * d->field[i];
     return i % sites;
 }
@@ -112,8 +112,8 @@ static void pulse(sp_solver *solver, sp_disturbances *d, int64_t middle, void *d
         const sp_kind *kind = &h->kinds[h->kind_of[site]];
         const double r = sp_vector_length(sp_grid_wrap(grid, sp_grid_offset(grid, centre, site))) / radius;
         const double pull = kind->pinned ? 0 : sqrt(kind->moment / h->mean_moment) * exp(-r * r / 2);
-        sp_vector_store(d->field, h->sites, site,
-                        sp_vector_mix(pull * sp_problem_sublattice(problem, site), field, 0, field));
+        sp_spin_store(grid, d->field, site,
+                      (sp_spin){sp_vector_mix(pull * sp_problem_sublattice(problem, site), field, 0, field), 0});
     }
     sp_upload(solver, direction, d->field);
 }

@@ -48,7 +48,7 @@ bool sp_change_open(sp_solver *solver, const double *from, const double *to, sp_
                           sp_allocate(sites, sizeof(double), &error),
                           sp_allocate(3 * sites, sizeof(double), &error),
                           .step = step_of(grid),
-                          .scratch = sp_allocate(3 * sites, sizeof(double), &error)};
+                          .scratch = sp_allocate(sp_grid_field_size(grid), sizeof(double), &error)};
     if (error.status != SPINPASS_OK)
         sp_solver_fail(solver, error.message);
     if (sp_solver_failed(solver))

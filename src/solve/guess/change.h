@@ -35,5 +35,11 @@ static inline sp_vector sp_order_at(const sp_change *change, const double *m, in
     return sp_vector_mix(change->signs[site], spin, 0, spin);
 }
 
+// The same with its fourth component.
+static inline sp_spin sp_order_spin_at(const sp_change *change, const double *m, int64_t site) {
+    const sp_spin spin = sp_spin_load(&change->problem->grid, m, site);
+    return sp_spin_mix(change->signs[site], spin, 0, spin);
+}
+
 // The sum of |n_i - n_j|^2 over a site's links, with n the order parameter: where it is large, there is a texture.
 double sp_twist_at(const sp_change *change, const double *m, int64_t site);

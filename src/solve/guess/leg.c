@@ -63,23 +63,23 @@ static sp_vector wanted_way(const sp_leg *leg, int64_t site, sp_vector normal) {
 }
 
 // With u the distance past the site in widths, a wall has cos(theta) = -tanh(u) and sin(theta) = 1 / cosh(u).
-static sp_vector front_at(const sp_leg *leg, int64_t site, double t) {
+static sp_spin front_at(const sp_leg *leg, int64_t site, double t) {
     const sp_change *change = leg->change;
-    const sp_vector from = sp_order_at(change, change->states[0], site),
-                    to = sp_order_at(change, change->states[1], site);
+    const sp_spin from = sp_order_spin_at(change, change->states[0], site),
+                  to = sp_order_spin_at(change, change->states[1], site);
     sp_vector normal;
     const double place = place_of(leg, site, &normal);
     const double u = leg->kind == SP_ROTATION ? atanh(sp_clamp(-cos(SP_PI * t), -1 + 1e-12, 1 - 1e-12))
                                               : (leg->span[0] + t * (leg->span[1] - leg->span[0]) - place) / leg->width;
     if (fabs(u) > 8 || change->weights[site] == 0)
         return u < 0 ? from : to;
-    const sp_vector turn = sp_vector_unit(sp_vector_mix(1, from, -1, to));
+    const sp_vector turn = sp_vector_unit(sp_vector_mix(1, from.m, -1, to.m));
     sp_vector wanted = sp_vector_unit(wanted_way(leg, site, normal));
     wanted = sp_vector_mix(1, wanted, -sp_vector_dot(wanted, turn), turn);
     const double preference = leg->sense == SP_PATTERN ? DETOUR : PREFERENCE;
-    const sp_vector middle =
-        sp_vector_unit(sp_vector_mix(1, sp_vector_mix(1, from, 1, to), preference * change->weights[site], wanted));
-    return sp_vector_mix(fabs(tanh(u)), u < 0 ? from : to, 1 / cosh(u), middle);
+    const sp_spin middle = sp_spin_unit(
+        sp_spin_mix(1, sp_spin_mix(1, from, 1, to), preference * change->weights[site], (sp_spin){wanted, 0}));
+    return sp_spin_mix(fabs(tanh(u)), u < 0 ? from : to, 1 / cosh(u), middle);
 }
 
 int64_t sp_site_before_shift(const sp_problem *problem, int64_t site, const int shift[3]) {
@@ -106,49 +106,50 @@ int64_t sp_nearest_source(const sp_problem *problem, int64_t site, const int shi
 }
 
 // The state without the texture, plus the shifted difference between the two.
-static sp_vector exit_at(const sp_leg *leg, int64_t site, const int shift[3]) {
+static sp_spin exit_at(const sp_leg *leg, int64_t site, const int shift[3]) {
     const sp_change *change = leg->change;
     const double *with = change->states[leg->textured], *without = change->states[!leg->textured];
     const int64_t source = sp_site_before_shift(change->problem, site, shift);
-    const sp_vector plain = sp_order_at(change, without, site);
+    const sp_spin plain = sp_order_spin_at(change, without, site);
     return source < 0 ? plain
-                      : sp_vector_mix(1, plain, 1,
-                                      sp_vector_mix(1, sp_order_at(change, with, source), -1,
-                                                    sp_order_at(change, without, source)));
+                      : sp_spin_mix(1, plain, 1,
+                                    sp_spin_mix(1, sp_order_spin_at(change, with, source), -1,
+                                                sp_order_spin_at(change, without, source)));
 }
 
 // First the texture's tilt from the other state turns to one side everywhere, and then it falls to nothing.
-static sp_vector unwinding_at(const sp_leg *leg, int64_t site, double t) {
+static sp_spin unwinding_at(const sp_leg *leg, int64_t site, double t) {
     const sp_change *change = leg->change;
-    const sp_vector with = sp_order_at(change, change->states[leg->textured], site),
-                    without = sp_order_at(change, change->states[!leg->textured], site);
-    const double s = 2 * (leg->textured ? 1 - t : t), tilt = acos(sp_clamp(sp_vector_dot(with, without), -1, 1));
+    const sp_spin with = sp_order_spin_at(change, change->states[leg->textured], site),
+                  without = sp_order_spin_at(change, change->states[!leg->textured], site);
+    const double s = 2 * (leg->textured ? 1 - t : t), tilt = acos(sp_clamp(sp_spin_dot(with, without), -1, 1));
     const double angle = tilt * fmin(1, 2 - s), blend = fmin(s, 1);
-    return sp_vector_mix(1 - blend, with, blend,
-                         sp_vector_mix(cos(angle), without, sin(angle), sp_neel_sense(without, leg->normal)));
+    return sp_spin_mix(
+        1 - blend, with, blend,
+        sp_spin_mix(cos(angle), without, sin(angle), (sp_spin){sp_neel_sense(without.m, leg->normal), 0}));
 }
 
 // A blend of both states, each shifted to the texture's present place. Beyond the sample's edge the other one serves.
 // What they share, such as the twist at an edge, stays where it is.
-static sp_vector carry_at(const sp_leg *leg, int64_t site, double t, int shifts[2][3]) {
+static sp_spin carry_at(const sp_leg *leg, int64_t site, double t, int shifts[2][3]) {
     const sp_change *change = leg->change;
-    sp_vector sum = {{0}};
+    sp_spin sum = {0};
     for (int end = 0; end < 2; end++) {
         const int64_t source = sp_site_before_shift(change->problem, site, shifts[end]);
         const bool stays = source < 0 || !(sp_changes_at(change, site) || sp_changes_at(change, source));
-        sum = sp_vector_mix(1, sum, (end ? t : 1 - t) * (source < 0 ? 1e-6 : 1),
-                            sp_order_at(change, change->states[end], stays ? site : source));
+        sum = sp_spin_mix(1, sum, (end ? t : 1 - t) * (source < 0 ? 1e-6 : 1),
+                          sp_order_spin_at(change, change->states[end], stays ? site : source));
     }
     return sum;
 }
 
-static sp_vector order_at(const sp_leg *leg, int64_t site, double t, int shifts[2][3]) {
+static sp_spin order_at(const sp_leg *leg, int64_t site, double t, int shifts[2][3]) {
     const sp_change *change = leg->change;
     switch (leg->kind) {
     case SP_EXIT:
         return exit_at(leg, site, shifts[0]);
     case SP_OUT_AND_IN:
-        return sp_order_at(change, change->states[t > 0.5], sp_nearest_source(change->problem, site, shifts[0]));
+        return sp_order_spin_at(change, change->states[t > 0.5], sp_nearest_source(change->problem, site, shifts[0]));
     case SP_UNWINDING:
         return unwinding_at(leg, site, t);
     case SP_CARRY:
@@ -171,13 +172,13 @@ void sp_leg_state(const sp_leg *leg, double t, double *m) {
     }
 #pragma omp parallel for if (h->sites > SP_WORTH_THREADS)
     for (int64_t site = 0; site < h->sites; site++) {
-        sp_vector spin = sp_vector_load(change->states[0], h->sites, site);
+        sp_spin spin = sp_spin_load(&change->problem->grid, change->states[0], site);
         if (sp_site_can_move(h, site)) {
-            const sp_vector order = order_at(leg, site, t, shifts);
-            const double length = sqrt(sp_vector_dot(order, order));
-            spin = length > 1e-12 ? sp_vector_mix(change->signs[site] / length, order, 0, order) : spin;
+            const sp_spin order = order_at(leg, site, t, shifts);
+            const double length = sqrt(sp_spin_dot(order, order));
+            spin = length > 1e-12 ? sp_spin_mix(change->signs[site] / length, order, 0, order) : spin;
         }
-        sp_vector_store(m, h->sites, site, spin);
+        sp_spin_store(&change->problem->grid, m, site, spin);
     }
 }
 

@@ -13,6 +13,7 @@ static const double OPPOSITE = 0.3;
 
 typedef struct {
     const sp_hamiltonian *h;
+    const sp_grid *grid;
     const double *a, *b;
     double *middle;
     int32_t *wave; // of the flood in which a site was reached; 0 if it has not been, or not yet
@@ -36,7 +37,7 @@ static sp_vector own_way(const flood *f, int64_t site) {
 }
 
 static void set(const flood *f, int64_t site, sp_vector direction) {
-    sp_vector_store(f->middle, f->h->sites, site, direction);
+    sp_spin_store(f->grid, f->middle, site, (sp_spin){direction, 0});
 }
 
 // The direction nearest to `wanted` that is as far from a as from b. With no preference it is oblique to the axes, so
@@ -88,13 +89,13 @@ static void spread(flood *f, bool trust_own_way) {
 static int64_t mark_defined(flood *f, sp_vector *mean_way) {
     int64_t opposite = 0;
     for (int64_t site = 0; site < f->h->sites; site++) {
-        const sp_vector way = own_way(f, site);
-        const double size = sqrt(sp_vector_dot(way, way));
-        set(f, site, unit(way));
+        const sp_spin way = sp_spin_mix(1, sp_spin_load(f->grid, f->a, site), 1, sp_spin_load(f->grid, f->b, site));
+        const double squared = sp_spin_dot(way, way), size = sqrt(squared);
+        sp_spin_store(f->grid, f->middle, site, sp_spin_mix(1, (sp_spin){0}, 1 / sqrt(squared + 1e-300), way));
         f->wave[site] = kind_at(f, site)->moment == 0 || size > 1.9 ? -1 : size >= OPPOSITE;
         if (f->wave[site] == 0) {
             opposite++;
-            *mean_way = plus(*mean_way, 1 / (double)opposite, plus(way, -1, *mean_way));
+            *mean_way = plus(*mean_way, 1 / (double)opposite, plus(way.m, -1, *mean_way));
         }
     }
     return opposite;
@@ -102,7 +103,7 @@ static int64_t mark_defined(flood *f, sp_vector *mean_way) {
 
 double *sp_midpoint_of_opposites(sp_solver *solver, const double *a, const double *b) {
     const sp_hamiltonian *h = &solver->problem->hamiltonian;
-    flood f = {.h = h, .a = a, .b = b};
+    flood f = {.h = h, .grid = &solver->problem->grid, .a = a, .b = b};
     f.middle = sp_solver_allocate(solver, sp_host_field_size(h), sizeof *f.middle);
     f.wave = sp_solver_allocate(solver, (size_t)h->sites, sizeof *f.wave);
     f.queue = sp_solver_allocate(solver, (size_t)h->sites, sizeof *f.queue);

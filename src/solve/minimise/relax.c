@@ -1,5 +1,6 @@
 #include "solve/minimise/relax.h"
 
+#include "solve/device/fourth.h"
 #include "solve/minimise/valley.h"
 
 #include <math.h>
@@ -81,6 +82,7 @@ int sp_relax(sp_solver *solver, sp_point *point, double stride) {
     const double rough = fmax(tolerance, 30 * sp_torque_noise(solver, SP_SINGLE));
     const double target = fmax(1e-3 * tolerance, 10 * sp_torque_noise(solver, SP_DOUBLE));
     const int iterations = relax_to(solver, point, (stage){solver->precision, stride, rough, .target = rough});
+    sp_fold(solver, point->m, point->m, NULL);
     return iterations + relax_to(solver, point, (stage){SP_DOUBLE, stride, tolerance, .target = target});
 }
 

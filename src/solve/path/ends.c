@@ -1,5 +1,6 @@
 #include "solve/path/ends.h"
 
+#include "solve/device/fourth.h"
 #include "solve/device/together.h"
 #include "solve/stationary/fate.h"
 #include "solve/stationary/minimum.h"
@@ -26,10 +27,12 @@ typedef struct {
 static void relax_end(sp_solver *solver, int end, void *data) {
     const relaxation *r = data;
     sp_upload(solver, r->ends[end].m, given_end(r->guess, end));
-    if (r->guess->as_given[end])
+    if (r->guess->as_given[end]) {
         sp_point_evaluate(solver, &r->ends[end]);
-    else
-        sp_relax(solver, &r->ends[end], r->stride);
+        return;
+    }
+    sp_seed(solver, r->ends[end].m);
+    sp_relax(solver, &r->ends[end], r->stride);
 }
 
 sp_block sp_relax_ends(sp_solver *solver, const sp_path *guess, sp_point ends[2]) {

@@ -13,6 +13,9 @@ void sp_path_advise(const sp_problem *problem, const sp_path *path, sp_warnings 
     if (widest > SP_COARSE_DEGREES && !sp_grid_is_lattice(&problem->grid))
         sp_warn(warnings,
                 "neighbouring spins are %.0f degrees apart at the saddle (image %d), so the barrier depends on the "
-                "mesh; --check-mesh shows by how much",
-                widest, image);
+                "mesh; --check-mesh shows by how much%s",
+                widest, image,
+                problem->grid.has_fourth ? ". Make the cells under half of the core's size, sqrt(A / kappa)"
+                                         : ". If finer cells leave the angle as large, the saddle is a singularity, "
+                                           "and material.kappa gives it a core");
 }

@@ -9,27 +9,29 @@
 #include <string.h>
 #include <unistd.h>
 
-static bool is_set(const double *m, int64_t sites, int64_t site) {
-    return m[site] != 0 || m[sites + site] != 0 || m[2 * sites + site] != 0;
+static bool is_set(sp_spin spin) {
+    return spin.m.c[0] != 0 || spin.m.c[1] != 0 || spin.m.c[2] != 0 || spin.n != 0;
 }
 
 // Gives each magnetic site without a direction that of its neighbours, or else that in `last_resort`, which may be
 // NULL, and empties the vacuum. Returns whether any gap is left.
-static bool fill_from_neighbours(const sp_hamiltonian *h, double *m, bool backwards, const double *last_resort) {
+static bool fill_from_neighbours(const sp_problem *problem, double *m, bool backwards, const double *last_resort) {
+    const sp_hamiltonian *h = &problem->hamiltonian;
+    const sp_grid *grid = &problem->grid;
     bool gaps = false;
     for (int64_t k = 0; k < h->sites; k++) {
         const int64_t site = backwards ? h->sites - 1 - k : k;
         const sp_kind *kind = &h->kinds[h->kind_of[site]];
-        if (kind->moment > 0 && is_set(m, h->sites, site))
+        if (kind->moment > 0 && is_set(sp_spin_load(grid, m, site)))
             continue;
-        sp_vector sum = {{0}};
+        sp_spin sum = {0};
         for (const sp_link *link = h->links + kind->first_link; link < h->links + kind->first_link + kind->link_count;
              link++)
-            sum = sp_vector_mix(1, sum, link->J, sp_vector_load(m, h->sites, site + link->offset));
-        if (last_resort && sp_vector_length(sum) == 0)
-            sum = sp_vector_load(last_resort, h->sites, site);
-        sp_vector_store(m, h->sites, site, sp_vector_unit(sum));
-        gaps = gaps || (kind->moment > 0 && !is_set(m, h->sites, site));
+            sum = sp_spin_mix(1, sum, link->J, sp_spin_load(grid, m, site + link->offset));
+        if (last_resort && !is_set(sum))
+            sum = sp_spin_load(grid, last_resort, site);
+        sp_spin_store(grid, m, site, sp_spin_unit(sum));
+        gaps = gaps || (kind->moment > 0 && !is_set(sp_spin_load(grid, m, site)));
     }
     return gaps;
 }
@@ -37,9 +39,8 @@ static bool fill_from_neighbours(const sp_hamiltonian *h, double *m, bool backwa
 // Passes forwards and then backwards, which carries the nearest spins outwards. What no link reaches is as in
 // `initial`.
 static double *fill_gaps(const sp_problem *problem, double *m) {
-    const sp_hamiltonian *h = &problem->hamiltonian;
-    if (m && fill_from_neighbours(h, m, false, NULL) && fill_from_neighbours(h, m, true, NULL))
-        fill_from_neighbours(h, m, false, problem->initial.m);
+    if (m && fill_from_neighbours(problem, m, false, NULL) && fill_from_neighbours(problem, m, true, NULL))
+        fill_from_neighbours(problem, m, false, problem->initial.m);
     return m;
 }
 
@@ -52,7 +53,7 @@ bool sp_guess_from_config(sp_path *guess, const sp_problem *problem, sp_error *e
 }
 
 static void hold_what_is_given(const sp_path *guess, const sp_problem *problem) {
-    const size_t bytes = problem->grid.sites * sizeof(sp_vector);
+    const size_t bytes = sp_grid_field_size(&problem->grid) * sizeof(double);
     for (int k = 0; k < guess->image_count; k++)
         sp_hold_pinned_sites(problem, guess->images[k].m);
     if (guess->as_given[0])
@@ -98,14 +99,14 @@ static sp_path read_folder(const sp_problem *problem, const char *folder, sp_err
 }
 
 // The sum goes into the first.
-static void combine(const sp_path *paths, const double *weights, int count, int64_t sites) {
+static void combine(const sp_path *paths, const double *weights, int count, const sp_grid *grid) {
     for (int image = 0; image < paths->image_count; image++)
-        for (int64_t site = 0; site < sites; site++) {
-            sp_vector sum = {{0}};
+        for (int64_t site = 0; site < grid->sites; site++) {
+            sp_spin sum = {0};
             for (int k = 0; k < count; k++)
-                sum = sp_vector_mix(1, sum, weights[k], sp_vector_load(paths[k].images[image].m, sites, site));
-            if (sp_vector_length(sum) > 0.1)
-                sp_vector_store(paths->images[image].m, sites, site, sp_vector_unit(sum));
+                sum = sp_spin_mix(1, sum, weights[k], sp_spin_load(grid, paths[k].images[image].m, site));
+            if (sp_spin_dot(sum, sum) > 0.01)
+                sp_spin_store(grid, paths->images[image].m, site, sp_spin_unit(sum));
         }
 }
 
@@ -119,7 +120,7 @@ bool sp_guess_from_folders(sp_path *guess, const sp_problem *problem, const char
         alike = alike && paths[k].image_count == paths->image_count;
     }
     if (alike)
-        combine(paths, weights, count, problem->grid.sites);
+        combine(paths, weights, count, &problem->grid);
     for (int k = 1; k < count; k++)
         sp_path_free(&paths[k]);
     *guess = *paths;

@@ -17,13 +17,13 @@ enum { RACING_IMAGES = 17, SURVIVORS = 6, MECHANISMS = 3 };
 
 static double peak_bytes(const sp_hamiltonian *h, const sp_path_settings *path, bool double_only, sp_memory_plan plan) {
     const int images = path->images;
-    const double real = double_only ? 8 : 4, sites = (double)h->sites;
+    const double real = double_only ? 8 : 4, sites = (double)h->sites, each = h->components;
     const double room = images + fmax(2, images / 8.0); // a path usually gains a few images
     const double tables = 3 * (8 + 4 * !double_only) + 14;
     const double race =
-        path->explore * 3 * real * (RACING_IMAGES + 2) * sp_minimiser_field_count((int)fmax(plan.band_depth, 1));
-    return sites * (3 * real * room * sp_minimiser_field_count(plan.band_depth) +
-                    fmax(race, 24 * search_fields(plan.search_depth)) + tables) +
+        path->explore * each * real * (RACING_IMAGES + 2) * sp_minimiser_field_count((int)fmax(plan.band_depth, 1));
+    return sites * (each * real * room * sp_minimiser_field_count(plan.band_depth) +
+                    fmax(race, each * 8 * search_fields(plan.search_depth)) + tables) +
            sp_demag_bytes(&h->long_range, images, real);
 }
 
@@ -47,5 +47,6 @@ double sp_path_bytes(const sp_hamiltonian *hamiltonian, const sp_path_settings *
 }
 
 double sp_exploration_bytes(const sp_hamiltonian *hamiltonian, const sp_path_settings *path) {
-    return path->explore * 24 * (double)hamiltonian->sites * (SURVIVORS * RACING_IMAGES + MECHANISMS * path->images);
+    return path->explore * 8 * (double)sp_host_field_size(hamiltonian) *
+           (SURVIVORS * RACING_IMAGES + MECHANISMS * path->images);
 }

@@ -1,5 +1,6 @@
 #include "solve/stationary/descent.h"
 
+#include "solve/device/fourth.h"
 #include "solve/device/together.h"
 
 #include <math.h>
@@ -88,6 +89,11 @@ static sp_flow_order watch_fall(sp_solver *solver, sp_minimiser *minimiser, doub
     const bool at_rest = torque <= sp_stability_tolerance(solver, f->barrier);
     const bool on_plateau = !f->trapped && fabs(f->saddle->energy - minimiser->energy) < SP_FLAT * f->height;
     descent->reached = known_minimum(f, m, minimiser->energy);
+    if (descent->reached == SP_NEW_MINIMUM && (at_rest || f->turn > f->turn_a_mark) &&
+        sp_fold(solver, sp_minimiser_next_state(minimiser), m, NULL)) {
+        sp_minimiser_jump(minimiser, true);
+        return SP_FLOW_FROM_THERE;
+    }
     if (descent->reached != SP_NEW_MINIMUM || (at_rest && !on_plateau))
         return SP_FLOW_NO_MORE;
     if (is_out_of_time(f))

@@ -1,5 +1,6 @@
 #include "solve/stationary/minimum.h"
 
+#include "solve/device/fourth.h"
 #include "solve/eigen/modes.h"
 #include "solve/stationary/fate.h"
 
@@ -77,6 +78,7 @@ sp_relaxation sp_find_minimum(sp_solver *solver, double *m, sp_point *point, sp_
     const sp_character given = sp_character_of(solver->problem, m);
     solver->stage = SP_COST_ENDS;
     sp_upload(solver, point->m, m);
+    sp_seed(solver, point->m);
     sp_relaxation relaxation = {.iterations = sp_relax(solver, point, SP_STRIDE)};
     const sp_verdict verdict = sp_settle(solver, point, NULL, barrier_of_texture(solver, point), spectrum);
     sp_download(solver, m, point->m);

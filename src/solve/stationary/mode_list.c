@@ -10,12 +10,12 @@
 // From a tangent field to each spin's turn, with the largest 1 and the sign of its largest component positive.
 static void to_turns(const sp_hamiltonian *h, double *field, double peak) {
     double largest = 0;
-    for (int64_t i = 0; i < 3 * h->sites; i++) {
+    for (int64_t i = 0; i < h->components * h->sites; i++) {
         const double weight = h->kinds[h->kind_of[i % h->sites]].moment / h->mean_moment;
         field[i] = weight > 0 ? field[i] / (sqrt(weight) * peak) : 0;
         largest = fabs(field[i]) > fabs(largest) ? field[i] : largest;
     }
-    for (int64_t i = 0; largest < 0 && i < 3 * h->sites; i++)
+    for (int64_t i = 0; largest < 0 && i < h->components * h->sites; i++)
         field[i] = -field[i];
 }
 

@@ -2,6 +2,7 @@
 // floor of the valley, since elsewhere the stiff modes swamp a soft one's slope and curvature.
 #include "solve/stationary/saddle.h"
 
+#include "solve/device/fourth.h"
 #include "solve/eigen/modes.h"
 
 #include <math.h>
@@ -158,6 +159,7 @@ bool sp_saddle_find(sp_solver *solver, sp_saddle *saddle, sp_saddle_limits limit
                   .rough = limits.rough};
     s.minimiser.has_axis = true;
     s.minimiser.angle_limit /= 2;
+    sp_fold(solver, point->m, point->m, mode);
     sp_minimiser_place(solver, &s.minimiser, point->m, SP_DOUBLE);
     sp_field_copy(solver, sp_minimiser_axis(&s.minimiser), SP_DOUBLE, mode, SP_DOUBLE);
     const bool found = follow(&s, limits);

@@ -1,5 +1,6 @@
 #include "solve/stationary/stability.h"
 
+#include "solve/device/fourth.h"
 #include "solve/device/memory.h"
 #include "solve/eigen/mode_memory.h"
 #include "solve/stationary/saddle.h"
@@ -156,6 +157,7 @@ static void write_way_down(sp_solver *solver, const analysis *a, int k, void *wa
                                 .weight = {1, mixed ? -a->along[k] / a->along[path] : 0}};
     sp_sum(solver, SP_DOUBLE, &mixture, 1, NULL);
     sp_field_scale(solver, way_down, 1 / sp_field_normalise(solver, way_down, a->modes.m));
+    sp_orient(solver, way_down);
 }
 
 static bool has_way_down(sp_solver *solver, analysis *a, const sp_point *point, const void *mode, double barrier,
