@@ -101,6 +101,35 @@ TEST_BACK_ENDS(ferrimagnet_has_the_energies_of_its_net_moment) {
     expect_energies_of_net_moment(DISC STACK);
 }
 
+// The exchange energy of a wall, from a file that was saved on the given number of cells.
+static double energy_from_file(const char *config, int cells, const char *keys) {
+    char command[1024];
+    snprintf(
+        command, sizeof command,
+        "spinpass relax %s >log -o saved --force --set 'mesh={cells=(%d,2,1); cell_size=(%g,2e-9,2e-9)}' && spinpass "
+        "energy two.cfg --json --set 'initial={type=\"file\"; path=\"saved/state.ovf\"; %s}'",
+        config, cells, 40e-9 / cells, keys);
+    assert_exit(command, 0);
+    return workspace_number("energy_J.exchange");
+}
+
+#define WALL                                                                                                           \
+    "mesh = { cells = (20, 2, 1); cell_size = (2e-9, 2e-9, 2e-9); }; demag = false;"                                   \
+    "initial = { type = \"wall\"; from = (0, 0, 1); through = (0, 1, 0); to = (0, 0, -1); };"                          \
+    "regions = ({ shape = \"box\"; size = (8e-9, 1, 1); center = (-20e-9, 0, 0); pinned = true; },"                    \
+    "           { shape = \"box\"; size = (8e-9, 1, 1); center = (20e-9, 0, 0); pinned = true; });"
+
+Test(cpu, states_come_from_other_meshes_and_from_ferromagnets) {
+    workspace_write("two.cfg", WALL MATERIAL);
+    workspace_write("one.cfg", WALL "material = { Ms = 4e5; A = 8e-12; Ku1 = 2e5; };");
+    const double own = energy_from_file("two.cfg", 20, "");
+    cr_expect_float_eq(energy_from_file("one.cfg", 20, "staggered=true") / own, 1, 1e-4);
+    cr_expect_float_eq(energy_from_file("one.cfg", 30, "staggered=true; resample=true") / own, 1, 0.02);
+    cr_expect_float_eq(energy_from_file("two.cfg", 30, "resample=true") / own, 1, 0.02);
+    assert_exit("spinpass energy two.cfg --set 'initial={type=\"file\"; path=\"saved/state.ovf\"}'", 2);
+    expect_text("stderr", "add staggered = true");
+}
+
 // A chain of atoms a = 0.25 nm apart, with J = -20 meV and K = 0.1 meV, reverses by a wall. With a section of a^2 it
 // has afmex_nn = J / 2a, afmex_cell = J / 4a, and K / 2a^3 on each sublattice.
 TEST_BACK_ENDS(barrier_tends_to_that_of_the_lattice) {

@@ -11,6 +11,7 @@ typedef struct {
     const double *values;
     int components; // those that count
     int64_t gap;    // between one component's last value and the next one's first
+    bool in_turn;   // the values are every other one, since a second sublattice lies between them
 } box;
 
 // A scalar counts as a vector along x.
@@ -18,7 +19,7 @@ static sp_spin direction_at(const box *from, int64_t index) {
     const int64_t stride = (int64_t)from->nodes[0] * from->nodes[1] * from->nodes[2] + from->gap;
     double c[4] = {0};
     for (int k = 0; k < from->components; k++)
-        c[k] = from->values[k * stride + index];
+        c[k] = from->values[(k * stride + index) * (1 + from->in_turn)];
     return sp_spin_unit((sp_spin){{{c[0], c[1], c[2]}}, c[3]});
 }
 
@@ -87,10 +88,12 @@ bool sp_segment_has_nodes_of(const sp_ovf_segment *segment, const sp_grid *grid)
 bool sp_segment_fits(const sp_ovf_segment *segment, const sp_grid *grid, sp_resampling resampling, const char *name,
                      sp_error *error) {
     const int *nodes = segment->nodes;
-    if (grid->two_sublattices && !sp_segment_has_nodes_of(segment, grid))
+    if (grid->two_sublattices && !sp_segment_has_nodes_of(segment, grid) &&
+        (resampling == SP_KEEP_NODES || nodes[0] % 2 == 1))
         return sp_fail(error, SPINPASS_BAD_INPUT,
                        "%s: the file has %d x %d x %d nodes, and two sublattices need %d x %d x %d, in turn along x; "
-                       "such a file cannot be resampled",
+                       "for a state that holds the Neel vector add staggered = true, and for one from another mesh "
+                       "resample = true",
                        name, nodes[0], nodes[1], nodes[2], sp_grid_file_nodes(grid, 0), grid->cells[1], grid->cells[2]);
     return resampling != SP_KEEP_NODES || sp_segment_has_nodes_of(segment, grid) ||
            sp_fail(error, SPINPASS_BAD_INPUT,
@@ -101,26 +104,35 @@ bool sp_segment_fits(const sp_ovf_segment *segment, const sp_grid *grid, sp_resa
                    sp_grid_is_lattice(grid) ? "sites, with the basis atoms counted along x" : "cells");
 }
 
-double *sp_field_from_segment(const sp_ovf_segment *segment, const sp_grid *grid, sp_resampling resampling,
-                              const char *name, sp_warnings *warnings, sp_error *error) {
-    if (!sp_segment_fits(segment, grid, resampling, name, error))
+// `layout` is the grid, or one of its sublattices if both are to have the same field.
+static double *field_from(const sp_ovf_segment *segment, const sp_grid *layout, const sp_grid *grid,
+                          sp_resampling resampling, const char *name, sp_warnings *warnings, sp_error *error) {
+    if (!sp_segment_fits(segment, layout, resampling, name, error))
         return NULL;
-    const bool same = sp_segment_has_nodes_of(segment, grid);
-    const box from = {segment->nodes, segment->values, (int)fmin(segment->components, sp_grid_components(grid)), 0};
-    compare_steps(segment, grid, name, warnings);
+    const bool same = sp_segment_has_nodes_of(segment, grid), in_turn = !same && layout->two_sublattices;
+    const int nodes[3] = {segment->nodes[0] / (1 + in_turn), segment->nodes[1], segment->nodes[2]};
+    compare_steps(segment, layout, name, warnings);
     double *field = sp_allocate(sp_grid_field_size(grid), sizeof *field, error);
     for (int64_t place = 0; field && place < grid->sites; place++) {
-        int64_t site = sp_grid_site_in_file(grid, place);
+        const int64_t site = sp_grid_site_in_file(grid, place);
+        const box from = {nodes, segment->values + in_turn * (place % 2),
+                          (int)fmin(segment->components, sp_grid_components(grid)), .in_turn = in_turn};
         sp_spin_store(grid, field, site, same ? direction_at(&from, place) : resample(&from, grid, site, resampling));
     }
     return field;
+}
+
+double *sp_field_from_segment(const sp_ovf_segment *segment, const sp_grid *grid, sp_resampling resampling,
+                              const char *name, sp_warnings *warnings, sp_error *error) {
+    return field_from(segment, grid, grid, resampling, name, warnings, error);
 }
 
 double *sp_field_stretch(const double *m, const int cells[3], const sp_grid *grid, sp_error *error) {
     const bool same = memcmp(cells, grid->cells, sizeof grid->cells) == 0;
     double *field = sp_allocate(sp_grid_field_size(grid), sizeof *field, error);
     const int64_t gap = grid->two_sublattices ? (int64_t)cells[0] * cells[1] * cells[2] : 0;
-    const box halves[2] = {{cells, m, sp_grid_components(grid), gap}, {cells, m + gap, sp_grid_components(grid), gap}};
+    const box halves[2] = {{cells, m, sp_grid_components(grid), .gap = gap},
+                           {cells, m + gap, sp_grid_components(grid), .gap = gap}};
     for (int64_t site = 0; field && site < grid->sites; site++)
         sp_spin_store(grid, field, site,
                       same ? sp_spin_unit(sp_spin_load(grid, m, site))
@@ -166,12 +178,20 @@ static const sp_ovf_segment *chosen_segment(const sp_setting *group, sp_ovf *ovf
     return NULL;
 }
 
+// With two sublattices, the file of a shape or of a Neel vector needs only one node for each cell.
+static sp_grid layout_of(const sp_setting *group, const sp_ovf_segment *segment, const sp_grid *grid) {
+    const bool by_cell = segment && grid->two_sublattices && !sp_segment_has_nodes_of(segment, grid) &&
+                         (sp_setting_find(group, "shape") || sp_setting_flag(group, "staggered"));
+    return by_cell ? sp_grid_of_one_sublattice(grid) : *grid;
+}
+
 bool sp_field_setting_fits(const sp_setting *group, const sp_grid *grid, sp_error *error) {
     sp_ovf ovf;
     const sp_ovf_segment *segment = chosen_segment(group, &ovf, error);
     const sp_label name = name_of(sp_setting_find(group, "path"));
+    const sp_grid layout = layout_of(group, segment, grid);
     const bool fits =
-        segment && sp_segment_fits(segment, grid, sp_resampling_of(group, SP_RESAMPLE_LINEAR), name.text, error);
+        segment && sp_segment_fits(segment, &layout, sp_resampling_of(group, SP_RESAMPLE_LINEAR), name.text, error);
     sp_ovf_free(&ovf);
     return fits;
 }
@@ -181,8 +201,9 @@ double *sp_field_from_setting(const sp_setting *group, const sp_grid *grid, sp_r
     sp_ovf ovf;
     const sp_ovf_segment *segment = chosen_segment(group, &ovf, error);
     const sp_label name = name_of(sp_setting_find(group, "path"));
+    const sp_grid layout = layout_of(group, segment, grid);
     double *field =
-        segment ? sp_field_from_segment(segment, grid, sp_resampling_of(group, method), name.text, warnings, error)
+        segment ? field_from(segment, &layout, grid, sp_resampling_of(group, method), name.text, warnings, error)
                 : NULL;
     sp_ovf_free(&ovf);
     return field;
@@ -199,7 +220,8 @@ static bool holds_fractions(const sp_ovf_segment *segment, int64_t count) {
 static float share_at(const sp_ovf_segment *segment, int64_t index, bool is_fraction) {
     const double value = segment->values[index];
     if (!is_fraction) {
-        const sp_spin spin = direction_at(&(box){segment->nodes, segment->values, segment->components, 0}, index);
+        const sp_spin spin =
+            direction_at(&(box){segment->nodes, segment->values, segment->components, .gap = 0}, index);
         return sp_spin_dot(spin, spin) > 0;
     }
     return fabs(value - 0.5) < 0.5 - ROUNDING ? (float)value : (float)(value > 0.5);
