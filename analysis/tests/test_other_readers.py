@@ -197,3 +197,27 @@ def test_the_manual_translates_spirits_hexagonal_lattice(tmp_path: Path) -> None
     )
     ours_J = json.loads(spinpass("energy", tmp_path / "ours.cfg", "--json"))["energy_J"]["total"]
     assert ours_J / 1.602176634e-22 == pytest.approx(spirit_meV, rel=1e-5)
+
+
+@pytest.mark.parametrize("periodic", [0, 1])
+def test_quadruplets_have_spirits_energy(periodic: int, tmp_path: Path) -> None:
+    """Both programs read the same input file. Spirit rounds its energy to single precision."""
+    table = """n_interaction_quadruplets 3
+               i  j da_j db_j dc_j  k da_k db_k dc_k  l da_l db_l dc_l  Q
+               0  1 0 0 0           0 1 0 0           1 0 1 0           0.75
+               1  0 1 0 0           1 0 0 1           0 0 -1 1          0.5
+               1  1 -1 1 0          1 0 0 0           0 0 0 -1          -0.25\n"""
+    settings = f"boundary_conditions {periodic} {periodic} 0\nexternal_field_magnitude 0\nddi_method none\n"
+    (tmp_path / "input.cfg").write_text(SPIRIT_INPUT.replace("neighbours", "pairs") + SPIRIT_LATTICE + settings + table)
+    with spirit_state.State(str(tmp_path / "input.cfg"), quiet=True) as spirit:
+        system.get_spin_directions(spirit)[:] = INITIAL
+        system.update_data(spirit)
+        io.image_write(spirit, str(tmp_path / "state.ovf"))
+        spirit_meV = system.get_energy(spirit)
+    (tmp_path / "ours.cfg").write_text(
+        SAMPLES["lattice"].replace("J = 10; Ku1 = 1;", "")
+        + 'quadruplets = { path = "input.cfg"; }; initial = { type = "file"; path = "state.ovf"; };'
+    )
+    wraps = "lattice.periodic=({0}, {0}, false)".format("true" if periodic else "false")
+    ours_J = json.loads(spinpass("energy", tmp_path / "ours.cfg", "--json", "--set", wraps))["energy_J"]["total"]
+    assert ours_J / 1.602176634e-22 == pytest.approx(spirit_meV, rel=1e-7)
