@@ -182,6 +182,7 @@ Test(materials, strain_acts_along_the_cubic_axes) {
     sp_problem_free(&p);
     text_problem_refused(cells, OVERRIDES("material.B1=1e6", "material.c_axis1=(1,1,0)"), "make them perpendicular");
     text_problem_refused(cells, OVERRIDES("material.strain_xx=0.5"), "\"0.5 %\"");
+    expect_warning(cells, OVERRIDES("material.strain_xy=0.01"), "does nothing without B1 or B2");
 }
 
 Test(materials, a_strained_region_counts_by_its_part_of_a_cut_cell) {

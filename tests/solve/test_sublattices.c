@@ -176,6 +176,7 @@ TEST_BACK_ENDS(stiff_ferrimagnet_has_the_counterterm_of_its_ferromagnet) {
 
 Test(sublattices, refuse_what_they_cannot_do) {
     text_problem_refused(CELL, OVERRIDES("material.latcon=0"), "needs latcon");
+    text_problem_refused(CELL, OVERRIDES("material.latcon=0.35"), "out of range");
     text_problem_refused(CELL, OVERRIDES("material.afmex_cell=0"), "the cells have one");
     text_problem_refused(CELL, OVERRIDES("material.afmex_cell=0", "second_sublattice={Ms=1e5;}"), "one sublattice");
     text_problem_refused(CELL, OVERRIDES("second_sublattice={latcon=1e-9;}"), "joins both");

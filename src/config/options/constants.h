@@ -14,7 +14,7 @@
              "homogeneous exchange between two sublattices; below 0, it gives each cell both") \
     CONSTANT(afmex_nn, SP_MESH_ONLY, SP_ENERGY_PER_LENGTH, &sp_range_not_positive, \
              "inhomogeneous exchange between the two sublattices") \
-    CONSTANT(latcon, SP_MESH_ONLY, SP_LENGTH, &sp_range_not_negative, "the lattice constant that goes with `afmex_cell`")
+    CONSTANT(latcon, SP_MESH_ONLY, SP_LENGTH, &sp_range_latcon, "the lattice constant that goes with `afmex_cell`")
 #define sublattice_dmi_KEYS(CONSTANT, AXIS) \
     CONSTANT(dmi_vector_x, SP_MESH_ONLY, SP_ENERGY_PER_VOLUME, NULL, \
              "of the homogeneous DMI d . (m_1 x m_2), which cants two sublattices, the x component of d") \

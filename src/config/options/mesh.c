@@ -2,7 +2,7 @@
 #include "config/options/constants.h"
 #include "config/options/sections.h"
 
-static const sp_range sp_range_dmi = {-0.1, 0.1}, sp_range_not_positive = {-1, 0};
+static const sp_range sp_range_dmi = {-0.1, 0.1}, sp_range_not_positive = {-1, 0}, sp_range_latcon = {0, 1e-6};
 
 // clang-format off
 #define IF_SP_MESH_ONLY(...) __VA_ARGS__,

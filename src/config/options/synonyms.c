@@ -24,6 +24,9 @@ const sp_synonym sp_key_synonyms[] = {
     {WORDS("AnisC2", "axis2", "u2"), "material.c_axis2", ANY},
     {WORDS("exx", "eyy", "ezz", "exy", "exz", "eyz", "strain"), "material.strain_xx", MESH,
      .remark = "Each of the six components has such a key"},
+    {WORDS("D_tensor", "dmi_tensor"), "material.D_xx", MESH, .remark = "Each of the nine components has such a key"},
+    {WORDS("dmi_vector"), "material.dmi_vector_x", MESH, .remark = "Each of the three components has such a key"},
+    {WORDS("sub2"), "second_sublattice", MESH},
     {WORDS("damping", "llg_damping"), "material.alpha", ANY},
     {WORDS("GammaLL"), "material.gamma", ANY},
     {WORDS("gamma_G", "gamma0"), "material.gamma", ANY, .remark = "Write the unit, as in \"2.211e5 m/(A s)\""},
@@ -53,6 +56,7 @@ const sp_synonym sp_key_synonyms[] = {
     {WORDS("interaction_pairs_file", "n_interaction_pairs"), "pairs.path", LATTICE},
     {WORDS("interaction_quadruplets_file", "n_interaction_quadruplets"), "quadruplets.path", LATTICE},
     {WORDS("Jij"), "pairs.table.J", LATTICE},
+    {WORDS("J_tensor", "J_ani"), "pairs.table.J_tensor", LATTICE, .remark = "A tensor turns with its bond, so shells have none"},
     {WORDS("Dij"), "pairs.table.D", LATTICE, .remark = "It is the whole vector"},
     {0}};
 

@@ -270,6 +270,17 @@ static bool read_boundaries(sp_sample *sample, const sp_setting *list, sp_warnin
     return sample->boundaries != NULL;
 }
 
+static void warn_if_strain_is_unused(const sp_sample *sample, sp_warnings *warnings) {
+    bool strained = false, coupled = false;
+    for (const sp_material *m = sample->materials; m < sample->materials + sample->material_count; m++) {
+        strained |= m->strain_xx != 0 || m->strain_yy != 0 || m->strain_zz != 0 || m->strain_xy != 0 ||
+                    m->strain_xz != 0 || m->strain_yz != 0;
+        coupled |= m->B1 != 0 || m->B2 != 0;
+    }
+    if (strained && !coupled)
+        sp_warn(warnings, "the strain does nothing without B1 or B2; give the magnetoelastic constants");
+}
+
 bool sp_sample_build(const sp_setting *root, const sp_grid *grid, int sublattice, sp_sample *sample,
                      sp_warnings *warnings, sp_error *error) {
     *sample = (sp_sample){
@@ -283,6 +294,7 @@ bool sp_sample_build(const sp_setting *root, const sp_grid *grid, int sublattice
         return false;
     for (int64_t site = 0; site < grid->sites; site++)
         sample->materials[sample->material_of[site]].sites++;
+    warn_if_strain_is_unused(sample, warnings);
     return sp_grid_is_lattice(grid) || sublattice > 0 || sp_sample_mean(sample).sites > 0 ||
            sp_setting_fail(sp_setting_find(root, "material"), error, "every cell is vacuum; give Ms above 0 somewhere");
 }
