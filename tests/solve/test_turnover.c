@@ -37,8 +37,10 @@ static orbits from_angle(sp_problem problem, sp_solver_options options, double a
     sp_solver *solver = open_solver(&problem, options);
     double *fields[] = {uniform(&problem, angle), uniform(&problem, angle + sense * SP_PI / 2),
                         uniform(&problem, angle - 0.2), uniform(&problem, angle + 0.2)};
-    orbits found = {{NAN, NAN}, .evaluations = -sp_solver_evaluations(solver)};
-    sp_orbit_losses(solver, fields[0], fields[1], fields[2], fields[3], enough_J, found.losses_J);
+    orbits found = {.evaluations = -sp_solver_evaluations(solver)};
+    for (int side = 0; side < 2; side++)
+        found.losses_J[side] =
+            sp_orbit_loss(solver, fields[0], fields[1], fields[3 - side], fields[2 + side], enough_J);
     found.evaluations += sp_solver_evaluations(solver);
     cr_expect_not(sp_solver_failed(solver));
     for (int k = 0; k < 4; k++)
@@ -157,12 +159,12 @@ Test(cpu, spin_waves_take_what_damping_does_not) {
     const sp_solver_options options = {.backend = SP_BACKEND_CPU};
     sp_path path = solve_path(&problem, options);
     const sp_path_image *saddle = path.images + path.saddles[0].image;
-    double mode[3 * 30], losses_J[2] = {NAN, INFINITY};
+    double mode[3 * 30];
     for (int i = 0; i < 3 * 30; i++)
         mode[i] = saddle[1].m[i] - saddle[-1].m[i];
     sp_solver *solver = open_solver(&problem, options);
-    sp_orbit_losses(solver, saddle->m, mode, saddle[-1].m, saddle[1].m, INFINITY, losses_J);
-    cr_expect_gt(losses_J[0], 0.01 * barrier_from(&path, 0));
+    cr_expect_gt(sp_orbit_loss(solver, saddle->m, mode, saddle[1].m, saddle[-1].m, INFINITY),
+                 0.01 * barrier_from(&path, 0));
     cr_expect_lt(sp_solver_evaluations(solver), 11000);
     sp_solver_close(solver);
     sp_path_free(&path);

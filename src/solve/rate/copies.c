@@ -87,6 +87,15 @@ bool sp_meets_a_copy(const void *context, const double *last, const double *m, d
     return false;
 }
 
+// It must keep the path's ends too, so that both ways meet the same copies.
+bool sp_mirrors_about_point(const void *context, const double *a, const double *b) {
+    const sp_walk_origin *origin = context;
+    const sp_path *path = sp_path_of(origin->analysis, origin->point);
+    const double *kept[] = {sp_state_of(origin->analysis, origin->point), end_of(path, SP_FORWARD),
+                            end_of(path, SP_BACKWARD)};
+    return sp_find_copy_keeping(&origin->analysis->symmetries, a, b, kept, 3, SP_SAME_STATE, NULL);
+}
+
 bool sp_is_free_axis(const sp_symmetries *s, sp_vector axis) {
     return s->free_axis_count == 3 || (s->free_axis_count == 1 && fabs(sp_vector_dot(axis, s->free_axes[0])) > 0.99);
 }

@@ -4,6 +4,7 @@
 #include "base/constants.h"
 #include "model/measure/twist.h"
 #include "solve/band/step_name.h"
+#include "solve/device/together.h"
 #include "solve/eigen/motion.h"
 #include "solve/rate/turnover.h"
 
@@ -157,23 +158,35 @@ static int side_of(const sp_analysis *a, const sp_path_image *image, const doubl
     return ahead > 0;
 }
 
-// The orbits start at the brinks of a wide top, and otherwise at the saddle. One that leads on does not come back.
-static void find_losses(const sp_analysis *a, sp_harmonic_point *point, const sp_modes *modes) {
-    sp_solver *solver = a->solver;
-    const sp_path_image *image = &sp_path_of(a, point)->images[point->image];
-    const double enough_J = 20 * SP_BOLTZMANN * a->landscape->options.temperature;
-    for (int side = 0; side < 2; side++)
-        point->losses_J[side] = leads_on(a, point, side, false) ? INFINITY : NAN;
+typedef struct {
+    const sp_analysis *analysis;
+    sp_harmonic_point *point;
+    double *mode; // the unstable one, as a host field
+} orbits;
+
+// The orbit starts at the brink of a wide top, and otherwise at the saddle. One that leads on does not come back.
+static void find_loss(sp_solver *solver, int side, void *data) {
+    const orbits *o = data;
+    const sp_analysis *a = o->analysis;
+    const sp_path_image *image = &sp_path_of(a, o->point)->images[o->point->image];
+    const double enough_J = 20 * SP_BOLTZMANN * a->landscape->options.temperature, *brink = NULL;
     for (int way = 0; way < 2; way++) {
-        const double *brink = point->modes[point->unstable].floors[way].brink;
-        if (brink && !leads_on(a, point, side_of(a, image, brink), true))
-            point->losses_J[side_of(a, image, brink)] = sp_orbit_loss_from_brink(
-                solver, brink, brink + sp_host_field_size(&solver->problem->hamiltonian), enough_J);
+        const double *found = o->point->modes[o->point->unstable].floors[way].brink;
+        brink = found && side_of(a, image, found) == side ? found : brink;
     }
-    double *mode = sp_field_download(solver, sp_modes_vector(modes, point->unstable));
-    if (mode)
-        sp_orbit_losses(solver, image->m, mode, image[-1].m, image[1].m, enough_J, point->losses_J);
-    free(mode);
+    if (leads_on(a, o->point, side, brink))
+        return;
+    o->point->losses_J[side] =
+        brink ? sp_orbit_loss_from_brink(solver, brink, brink + sp_host_field_size(&solver->problem->hamiltonian),
+                                         enough_J)
+              : sp_orbit_loss(solver, image->m, o->mode, image[1 - 2 * side].m, image[2 * side - 1].m, enough_J);
+}
+
+static void find_losses(const sp_analysis *a, sp_harmonic_point *point, const sp_modes *modes) {
+    orbits both = {a, point, sp_field_download(a->solver, sp_modes_vector(modes, point->unstable))};
+    if (both.mode)
+        sp_together(a->solver, 2, sp_width_for(a->solver, SP_FIELDS_FOR_ORBIT), find_loss, &both);
+    free(both.mode);
 }
 
 // Along a free rotation, a curvature that rounding has left below zero would slow the growth at weak damping, or stop

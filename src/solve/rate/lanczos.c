@@ -1,22 +1,23 @@
-// Stochastic Lanczos quadrature: over random signs z, the mean of z . ln(H / c) z is the logarithm of the determinant.
-//
 // ln(H / c) is the integral of 1 / (c + t) - 1 / (H + t) over t, which the trapezoid rule in ln t gives to rounding.
 // Lanczos's recurrence extends the continued fraction of z . (H + t)^-1 z for every t at once. What is still missing is
-// at most |residual|^2 / (lowest eigenvalue + t), which tells when to stop.
-#include "solve/rate/landscape.h"
+// at most |residual|^4 / |direction|^2 / (lowest eigenvalue + t), in the terms of conjugate gradients. That tells when
+// to stop.
+#include "solve/rate/lanczos.h"
 
 #include <float.h>
 #include <math.h>
 #include <stdlib.h>
 
-enum { NODES = 100, MAX_STEPS = 100000 };
+enum { NODES = 100, MOST_AT_ONCE = 32 };
 static const double NODE_SPACING = 0.7, FIRST_NODE = 1e-13;
+static const double LIKELY = 0.3; // about this part of the bound is missing; an early estimate gains by the guess
 
 typedef struct {
     void *previous, *current, *product;
     double length_squared, previous_squared; // of those two, which are not normalised
     double pivot[NODES], residual[NODES];    // the last of T + t, and the square of the residual
-    double *sum;
+    double directness[NODES];                // |residual|^2 / |direction|^2
+    double sum, bound;                       // the second on what is missing; 0 once that is little enough
 } recurrence;
 
 typedef struct {
@@ -24,60 +25,70 @@ typedef struct {
     sp_precision precision;
     sp_block fields; // state, field, frame | modes | three blocks of probes
     const sp_low_modes *low;
-    int count;
-    double scale, nodes[NODES];
+    int batch;
+    double edge, nodes[NODES];
 } quadrature;
 
 enum { STATE, FIELD, FRAME, MODES };
 
 static void *probe_field(const quadrature *q, int block, int index) {
-    return sp_block_field(&q->fields, MODES + q->low->count + block * q->count + index);
+    return sp_block_field(&q->fields, MODES + q->low->count + block * q->batch + index);
 }
 
-// Leaves the probes, less their parts along the low modes, in the second block.
-static void load(const quadrature *q, const double *probes, double *host) {
+// `host` is room for a field.
+static void load_point(const quadrature *q, double *host) {
     sp_solver *solver = q->solver;
     const sp_frame *frame = &q->low->frame;
-    const int modes = q->low->count, count = q->count;
-    if (modes < 1 || count < 1)
-        return;
-    void *m = sp_block_field(&q->fields, STATE), *first_mode = sp_block_field(&q->fields, MODES);
+    void *m = sp_block_field(&q->fields, STATE);
     sp_field_upload(solver, m, q->precision, frame->m);
     sp_field_upload(solver, sp_block_field(&q->fields, FRAME), q->precision, frame->e);
     const sp_evaluate_job state =
         sp_evaluate_job_for(solver, m, probe_field(q, 0, 0), sp_block_field(&q->fields, FIELD));
     sp_evaluate(solver, q->precision, &state, 1, NULL);
-    for (int k = 0; k < modes; k++) {
+    for (int k = 0; k < q->low->count; k++) {
         sp_frame_to_field(frame, sp_low_mode(q->low, k), host);
         sp_field_upload(solver, sp_block_field(&q->fields, MODES + k), q->precision, host);
     }
-    sp_turn_job turns[count];
+}
+
+// Leaves the probes, less their parts along the low modes, in the second block.
+static void load_probes(const quadrature *q, const sp_probe_set *probes, int first, int count, double *host) {
+    sp_solver *solver = q->solver;
+    const int modes = q->low->count;
+    sp_turn_job turns[MOST_AT_ONCE];
     for (int k = 0; k < count; k++) {
-        sp_field_upload(solver, probe_field(q, 1, k), q->precision, probes + 3 * frame->hamiltonian->sites * k);
-        turns[k] = (sp_turn_job){probe_field(q, 0, k), m, sp_block_field(&q->fields, FRAME), probe_field(q, 1, k)};
+        probes->write(probes->context, probes->first + first + k, host);
+        sp_field_upload(solver, probe_field(q, 0, k), q->precision, host);
+        turns[k] = (sp_turn_job){probe_field(q, 1, k), sp_block_field(&q->fields, STATE),
+                                 sp_block_field(&q->fields, FRAME), probe_field(q, 0, k)};
     }
     sp_turn(solver, q->precision, turns, count);
-    double overlaps[count][modes], weights[count][modes + count];
-    sp_gram(solver, q->precision, &(sp_gram_job){first_mode, probe_field(q, 0, 0)}, 1, modes, count, overlaps[0]);
-    if (!sp_wait(solver))
-        return;
-    for (int k = 0; k < count; k++)
-        for (int i = 0; i < modes + count; i++)
-            weights[k][i] = i < modes ? -overlaps[k][i] : i - modes == k;
-    sp_combine(solver, q->precision, probe_field(q, 1, 0), count, first_mode, modes + count, weights[0]);
+    double overlaps[MOST_AT_ONCE * SP_RATE_MODES] = {0};
+    sp_gram(solver, q->precision, &(sp_gram_job){sp_block_field(&q->fields, MODES), probe_field(q, 1, 0)}, 1, modes,
+            count, overlaps);
+    sp_wait(solver);
+    sp_long_sum sums[MOST_AT_ONCE];
+    for (int k = 0; k < count; k++) {
+        sums[k] = (sp_long_sum){.out = probe_field(q, 1, k)};
+        sp_sum_add(&sums[k], 1, sums[k].out);
+        for (int i = 0; i < modes; i++)
+            sp_sum_add(&sums[k], -overlaps[k * modes + i], sp_block_field(&q->fields, MODES + i));
+    }
+    sp_sum_all(solver, q->precision, sums, count, NULL);
 }
 
 // Takes in the length of the current vector and the diagonal entry of T. Returns the bound on the error before that.
 static double extend(const quadrature *q, recurrence *r, double length_squared, double diagonal) {
     const bool first = r->length_squared == 0;
-    const double edge = fmax(q->low->values[q->low->count - 1], 0);
     double bound = 0;
     for (int n = 0; n < NODES; n++) {
-        const double t = q->nodes[n], coupling = first ? 0 : length_squared / r->pivot[n];
-        r->residual[n] = first ? length_squared : r->residual[n] * coupling / r->pivot[n];
+        const double t = q->nodes[n], coupling = first ? 0 : length_squared / r->pivot[n],
+                     fall = first ? 0 : coupling / r->pivot[n];
+        r->residual[n] = first ? length_squared : r->residual[n] * fall;
+        r->directness[n] = first ? 1 : r->directness[n] / (r->directness[n] + fall);
         r->pivot[n] = diagonal + t - coupling;
-        *r->sum += NODE_SPACING * t * ((first ? length_squared / (q->scale + t) : 0) - r->residual[n] / r->pivot[n]);
-        bound += NODE_SPACING * t * r->residual[n] / (edge + t);
+        r->sum += NODE_SPACING * t * ((first ? length_squared / (q->edge + t) : 0) - r->residual[n] / r->pivot[n]);
+        bound += NODE_SPACING * t * r->residual[n] * r->directness[n] / (q->edge + t);
     }
     r->previous_squared = r->length_squared;
     r->length_squared = length_squared;
@@ -97,69 +108,86 @@ static sp_sum_job advance(const quadrature *q, recurrence *r, double diagonal) {
     return job;
 }
 
-static void iterate(const quadrature *q, recurrence **active, double accuracy) {
+// One step of each recurrence, whose `sums` make its current vector. Returns the number that go on, which come first.
+static int take_step(const quadrature *q, recurrence **active, sp_sum_job *sums, int count, double accuracy) {
     sp_solver *solver = q->solver;
-    sp_sum_job sums[q->count];
-    sp_hessian_job products[q->count];
-    sp_gram_job grams[q->count];
-    sp_norm norms[q->count];
-    double diagonals[q->count];
-    for (int k = 0; k < q->count; k++)
-        sums[k] = (sp_sum_job){.in = {active[k]->current}, .weight = {1}};
-    int left = q->count;
-    for (int step = 0; left > 0 && step < MAX_STEPS; step++) {
-        for (int k = 0; k < left; k++) {
-            products[k] = (sp_hessian_job){sp_block_field(&q->fields, STATE), sp_block_field(&q->fields, FIELD),
-                                           active[k]->current, active[k]->product};
-            grams[k] = (sp_gram_job){active[k]->current, active[k]->product};
-        }
-        sp_sum(solver, q->precision, sums, left, norms);
-        sp_hessian(solver, q->precision, products, left);
-        sp_gram(solver, q->precision, grams, left, 1, 1, diagonals);
-        if (!sp_wait(solver) || !sp_solver_report(solver, solver->progress.force_T))
-            break;
-        const int before = left;
-        left = 0;
-        for (int k = 0; k < before; k++) {
-            const double diagonal = diagonals[k] / norms[k].squared;
-            if (norms[k].squared > 0 && !(extend(q, active[k], norms[k].squared, diagonal) < accuracy)) {
-                sums[left] = advance(q, active[k], diagonal);
-                active[left++] = active[k];
-            }
+    sp_hessian_job products[MOST_AT_ONCE];
+    sp_gram_job grams[MOST_AT_ONCE];
+    sp_norm norms[MOST_AT_ONCE];
+    double diagonals[MOST_AT_ONCE];
+    for (int k = 0; k < count; k++) {
+        products[k] = (sp_hessian_job){sp_block_field(&q->fields, STATE), sp_block_field(&q->fields, FIELD),
+                                       active[k]->current, active[k]->product};
+        grams[k] = (sp_gram_job){active[k]->current, active[k]->product};
+    }
+    sp_sum(solver, q->precision, sums, count, norms);
+    sp_hessian(solver, q->precision, products, count);
+    sp_gram(solver, q->precision, grams, count, 1, 1, diagonals);
+    if (!sp_wait(solver) || !sp_solver_poll(solver))
+        return 0;
+    int left = 0;
+    for (int k = 0; k < count; k++) {
+        const double diagonal = diagonals[k] / norms[k].squared;
+        const double bound = norms[k].squared > 0 ? extend(q, active[k], norms[k].squared, diagonal) : 0;
+        active[k]->bound = bound < accuracy ? 0 : bound;
+        if (active[k]->bound != 0) {
+            sums[left] = advance(q, active[k], diagonal);
+            active[left++] = active[k];
         }
     }
-    for (int k = 0; k < left; k++)
-        *active[k]->sum = NAN;
+    return left;
+}
+
+static void iterate(const quadrature *q, const sp_probe_set *probes, int count, sp_estimates *samples) {
+    recurrence recurrences[MOST_AT_ONCE], *active[MOST_AT_ONCE];
+    sp_sum_job sums[MOST_AT_ONCE];
+    for (int k = 0; k < count; k++) {
+        recurrences[k] = (recurrence){probe_field(q, 0, k), probe_field(q, 1, k), .product = probe_field(q, 2, k)};
+        active[k] = &recurrences[k];
+        sums[k] = (sp_sum_job){.in = {active[k]->current}, .weight = {1}};
+    }
+    int left = count;
+    for (int depth = 0, steps = 0; depth <= probes->depth; depth++) {
+        for (const int end = steps + 1 + steps / 5; left > 0 && steps < end; steps++)
+            left = take_step(q, active, sums, left, probes->accuracy);
+        for (int k = 0; depth == SP_DEPTHS - 1 && k < left; k++)
+            active[k]->sum = NAN;
+        for (int k = 0; k < count; k++)
+            samples[k].at[depth] = recurrences[k].sum - LIKELY * recurrences[k].bound;
+    }
 }
 
 // Single precision must resolve the softest mode that is left, and a sum over the coordinates of a probe.
-static sp_precision precision_for(const sp_solver *solver, const sp_low_modes *low, const double *probe,
-                                  double accuracy) {
-    double covered = 0;
-    for (int64_t i = 0; i < 2 * low->frame.hamiltonian->sites; i++)
-        covered += fabs(probe[i]);
-    const bool resolves = sp_torque_noise(solver, SP_SINGLE) < 1e-2 * low->values[low->count - 1] &&
-                          FLT_EPSILON * covered < 10 * accuracy;
+static sp_precision precision_for(const sp_solver *solver, const sp_low_modes *low, const sp_probe_set *probes) {
+    const bool resolves = sp_torque_noise(solver, SP_SINGLE) < 1e-2 * sp_edge_of(low) &&
+                          FLT_EPSILON * probes->covered < 4 * probes->accuracy;
     return resolves ? solver->precision : SP_DOUBLE;
 }
 
-void sp_sample_log_determinant(sp_solver *solver, const sp_low_modes *low, double scale, const double *probes,
-                               int count, double accuracy, double *samples) {
-    quadrature q = {solver, precision_for(solver, low, probes, accuracy), .low = low, .count = count, .scale = scale};
-    q.fields = sp_block_allocate(solver, q.precision, MODES + low->count + 3 * count);
+// A probe has three fields. Only as many go together as stay in the cache, or as have ten million sites.
+static int batch_for(const sp_solver *solver, sp_precision precision) {
+    const double cache = (double)solver->device->cache_bytes;
+    return (int)sp_clamp(cache > 0 ? cache / (3 * (double)sp_field_bytes(solver, precision))
+                                   : 1e7 / (double)solver->problem->grid.sites,
+                         1, MOST_AT_ONCE);
+}
+
+void sp_sample_log_determinant(sp_solver *solver, const sp_low_modes *low, const sp_probe_set *probes,
+                               sp_estimates *samples) {
+    quadrature q = {solver, precision_for(solver, low, probes), .low = low, .edge = sp_edge_of(low)};
+    q.batch = batch_for(solver, q.precision);
+    q.fields = sp_block_allocate(solver, q.precision, MODES + low->count + 3 * q.batch);
     for (int n = 0; n < NODES; n++)
-        q.nodes[n] = scale * FIRST_NODE * exp(n * NODE_SPACING);
-    recurrence recurrences[count], *active[count];
-    for (int k = 0; k < count; k++) {
-        samples[k] = 0;
-        recurrences[k] =
-            (recurrence){probe_field(&q, 0, k), probe_field(&q, 1, k), probe_field(&q, 2, k), .sum = &samples[k]};
-        active[k] = &recurrences[k];
-    }
+        q.nodes[n] = q.edge * FIRST_NODE * exp(n * NODE_SPACING);
     double *host = sp_solver_allocate(solver, 3 * low->frame.hamiltonian->sites, sizeof *host);
     if (host)
-        load(&q, probes, host);
+        load_point(&q, host);
+    for (int first = 0; host && first < probes->count && sp_solver_report(solver, solver->progress.force_T);
+         first += q.batch) {
+        const int count = (int)fmin(q.batch, probes->count - first);
+        load_probes(&q, probes, first, count, host);
+        iterate(&q, probes, count, samples + first);
+    }
     free(host);
-    iterate(&q, active, accuracy);
     sp_block_release(solver, &q.fields);
 }

@@ -9,8 +9,9 @@
 
 #include <stdlib.h>
 
-// Rows of a Hessian that is factorised by default, if a path has three points; with more, no more work is spent.
-enum { DENSE_BY_DEFAULT = 3500 };
+// Rows of a Hessian that is factorised by default, if a path has three points; with more, no more work is spent. Up to
+// the second number, probes are so cheap that they aim at half the error that was asked for.
+enum { DENSE_BY_DEFAULT = 2000, SMALL = 3500 };
 
 static const double SAME_DETERMINANT = 1e-4; // radians by which the spins of two copies may differ
 
@@ -78,30 +79,44 @@ static bool choose_method(const sp_analysis *a) {
                    "a dense Hessian of %.0f rows would take %.3g GB; use --method stochastic", size, bytes / 1e9);
 }
 
-// An earlier point of which this one is a copy, as `final` often is of `initial`; NULL if there is none.
-static const sp_harmonic_point *original_of(const sp_analysis *a, const sp_harmonic_point *point) {
-    for (const sp_harmonic_point *other = a->landscape->points; other < point; other++)
+static double target_error(const sp_analysis *a) {
+    const sp_rate_options *options = &a->landscape->options;
+    const bool small = options->method == SP_METHOD_AUTO && 2 * a->solver->scales.free_sites <= SMALL;
+    return options->target_error / (small ? 2 : 1);
+}
+
+// The first point of which this one is a copy, as `final` often is of `initial`; or else itself.
+static int original_of(const sp_analysis *a, int p) {
+    const sp_harmonic_point *points = a->landscape->points, *point = &points[p];
+    for (const sp_harmonic_point *other = points; other < point && sp_point_is_known(point); other++)
         if (sp_point_is_known(other) && other->is_saddle == point->is_saddle &&
             fabs(other->energy_J - point->energy_J) < SP_FLAT * a->barrier * a->landscape->mean_moment &&
             sp_find_copy(&a->symmetries, sp_state_of(a, other), sp_state_of(a, point), SAME_DETERMINANT, NULL))
-            return other;
-    return NULL;
+            return (int)(other - points);
+    return p;
 }
 
 static void find_determinants(const sp_analysis *a) {
     sp_landscape *landscape = a->landscape;
+    int *originals = sp_allocate(landscape->count, sizeof *originals, a->error);
+    if (!originals)
+        return;
+    for (int p = 0; p < landscape->count; p++) {
+        const int earlier = original_of(a, p);
+        originals[p] = earlier == p ? p : originals[earlier];
+    }
     if (!landscape->dense)
-        sp_probe_determinants(a);
+        sp_probe_determinants(a, originals, target_error(a));
     for (int p = 0; p < landscape->count; p++) {
         sp_harmonic_point *point = &landscape->points[p];
-        if (landscape->dense && sp_point_is_known(point)) {
-            const sp_harmonic_point *original = original_of(a, point);
-            point->log_determinant = original ? original->log_determinant
-                                              : sp_dense_log_determinant(a->solver, &a->low[p], landscape->scale_T);
-        }
+        if (landscape->dense && sp_point_is_known(point))
+            point->log_determinant = originals[p] == p
+                                         ? sp_dense_log_determinant(a->solver, &a->low[p], landscape->scale_T)
+                                         : landscape->points[originals[p]].log_determinant;
         if (sp_point_is_known(point) && isnan(point->log_determinant))
             point->fault = SP_REASON_MODES;
     }
+    free(originals);
 }
 
 static void find_counterterms(const sp_analysis *a) {
@@ -112,8 +127,8 @@ static void find_counterterms(const sp_analysis *a) {
     for (int p = 0; states && terms && p < landscape->count; p++)
         if (sp_point_is_known(&landscape->points[p]))
             states[count++] = sp_state_of(a, &landscape->points[p]);
-    if (count > 0 && sp_solve_counterterms(a->solver, states, count, landscape->options.target_error,
-                                           landscape->options.seed, terms, a->error))
+    if (count > 0 &&
+        sp_solve_counterterms(a->solver, states, count, target_error(a), landscape->options.seed, terms, a->error))
         for (int p = 0, k = 0; p < landscape->count; p++)
             if (sp_point_is_known(&landscape->points[p]))
                 landscape->points[p].counterterm = terms[k++];

@@ -73,13 +73,14 @@ int sp_repeats_along(const sp_symmetries *symmetries, int axis);
 // Marks the modes along which the sample repeats, and counts the copies on their range.
 void sp_find_periodic_modes(const sp_analysis *a, sp_harmonic_point *point);
 
-// The context of sp_meets_a_copy, which is the sp_meeting for walks from a point.
+// The context of the two functions below, for walks from a point.
 typedef struct {
     const sp_analysis *analysis;
     const sp_harmonic_point *point;
 } sp_walk_origin;
 
 sp_meeting sp_meets_a_copy;
+sp_mirroring sp_mirrors_about_point;
 
 // harmonic.c
 
@@ -106,17 +107,12 @@ void sp_find_symmetries(const sp_analysis *a, int point);
 // is the one whose rotation stays at the bottom of the valley.
 sp_vector sp_true_spin_axis(sp_solver *solver, const double *m, sp_vector axis);
 
-// dense.c and lanczos.c. Both find the sum of ln(lambda / scale) over all but the low modes.
+// dense.c
 
-// NAN if one of those is not positive.
+// The sum of ln(lambda / scale) over all but the low modes; NAN if one of those is not positive.
 double sp_dense_log_determinant(sp_solver *solver, const sp_low_modes *low, double scale);
-
-// z . ln(H / scale) z for each probe z, which is given as a host field of factors for sp_turn_job. The quadrature errs
-// by less than `accuracy`.
-void sp_sample_log_determinant(sp_solver *solver, const sp_low_modes *low, double scale, const double *probes,
-                               int count, double accuracy, double *samples);
 
 // probing.c
 
-// Gives the points their determinants, and the landscape its errors.
-void sp_probe_determinants(const sp_analysis *a);
+// Gives the points their determinants, and the landscape its errors. A point takes the samples of its original.
+void sp_probe_determinants(const sp_analysis *a, const int *originals, double target_error);

@@ -1,151 +1,209 @@
 // The determinants of a landscape's points from random probes, and the error of their ratios.
 //
 // The noise of z . ln(H) z comes from the entries of ln(H) between any two coordinates that z covers, and those fall
-// quickly with distance. So the coordinates are coloured in a repeating pattern, and a probe covers one colour; a pass
-// through the colours estimates the whole trace. All points take the same probes, so what they share cancels.
+// quickly with distance. So a probe covers one colour of a pattern, and the sum over the colours estimates the trace.
+// All points take the same probes, so what they share cancels.
+//
+// The last steps of a quadrature add nearly the same for every colour. So only a pilot, a random few of the colours,
+// goes to the end and gives the mean of that tail; the others stop early. The pilot is repeated with other signs, which
+// shows the noise before the rest is paid for.
+#include "solve/rate/colours.h"
+#include "solve/rate/lanczos.h"
 #include "solve/rate/landscape.h"
 
 #include "base/random.h"
 
+#include <gsl/gsl_randist.h>
 #include <stdlib.h>
-#include <string.h>
 
-enum { LEAST_COLOURS = 32, MOST_PASSES = 6, MOST_PROBES = 200000, MOST_AT_ONCE = 32 };
+enum { MOST_COLOURS = 100000, LEAST_PILOT = 32, LAST = SP_DEPTHS - 1 };
+
+static const double OF_QUADRATURE = 0.25, OF_TAIL = 0.5; // the parts of the target error that these may take
 
 typedef struct {
     sp_solver *solver;
     const sp_low_modes *low;
     sp_landscape *landscape;
-    double accuracy; // of the quadrature, in a logarithm of a determinant
+    const int *originals;
+    double target; // the error of the logarithm of a ratio of determinants
     gsl_rng generator;
-    int period[3], colours, passes;
-    double *samples; // ordered (pass, colour, point)
+    sp_colours colours;
+    int pilot, depth;      // the number of colours in the pilot, and where the others stop
+    int *order;            // of the colours, with the pilot first
+    int32_t *colour_of;    // each site's first coordinate, then each one's second
+    int8_t *signs;         // of the same
+    sp_estimates *samples; // for each point: every colour in that order, then the pilot again
 } prober;
 
-// A colour is a place in the pattern, a basis atom, and one of a site's two coordinates.
-static void count_colours(prober *p) {
-    p->colours = 2 * sp_grid_sites_per_cell(&p->solver->problem->grid) * p->period[0] * p->period[1] * p->period[2];
+static sp_estimates *samples_of(const prober *p, int point) {
+    return p->samples + (size_t)p->originals[point] * (p->colours.count + p->pilot);
 }
 
-// Doubles the pattern along its shortest side. False if it already covers the sample.
-static bool widen(prober *p) {
-    const sp_grid *grid = &p->solver->problem->grid;
-    int shortest = -1;
-    for (int axis = 0; axis < 3; axis++)
-        if (p->period[axis] < grid->cells[axis] &&
-            (shortest < 0 || p->period[axis] * grid->cell_size[axis] < p->period[shortest] * grid->cell_size[shortest]))
-            shortest = axis;
-    if (shortest < 0)
-        return false;
-    p->period[shortest] = (int)fmin(2 * p->period[shortest], grid->cells[shortest]);
-    count_colours(p);
-    return true;
+static void draw_signs(prober *p) {
+    const sp_hamiltonian *h = &p->solver->problem->hamiltonian;
+    for (int64_t i = 0; i < 2 * h->sites; i++)
+        p->signs[i] = (int8_t)(!sp_site_can_move(h, i % h->sites) ? 0 : gsl_rng_get(&p->generator) & 1 ? 1 : -1);
 }
 
-static void draw(prober *p, int colour, double *probe) {
-    const sp_grid *grid = &p->solver->problem->grid;
-    const int *period = p->period, place = colour / 2, atom = place / (period[0] * period[1] * period[2]);
-    memset(probe, 0, 3 * grid->sites * sizeof *probe);
-    for (int z = place / (period[0] * period[1]) % period[2]; z < grid->cells[2]; z += period[2])
-        for (int y = place / period[0] % period[1]; y < grid->cells[1]; y += period[1])
-            for (int x = place % period[0]; x < grid->cells[0]; x += period[0]) {
-                const int64_t site = sp_grid_site(grid, (int[]){x, y, z}, atom);
-                if (sp_site_can_move(&p->solver->problem->hamiltonian, site))
-                    probe[colour % 2 * grid->sites + site] = gsl_rng_get(&p->generator) & 1 ? 1 : -1;
-            }
+static void write_probe(const void *context, int index, double *factors) {
+    const prober *p = context;
+    const int colour = p->order[index % p->colours.count];
+    for (int64_t i = 0; i < 2 * p->colours.grid->sites; i++)
+        factors[i] = p->colour_of[i] == colour ? p->signs[i] : 0;
 }
 
-static double *sample_at(const prober *p, int pass, int colour) {
-    return p->samples + ((size_t)pass * p->colours + colour) * p->landscape->count;
-}
-
-static void probe_once(prober *p) {
+static void take_samples(prober *p, int first, int count, int depth) {
     sp_landscape *landscape = p->landscape;
-    const int64_t sites = p->solver->problem->hamiltonian.sites;
-    const int batch = (int)sp_clamp(1e7 / (double)sites, 1, MOST_AT_ONCE);
-    double *probes = sp_solver_allocate(p->solver, 3 * sites * batch, sizeof *probes);
-    for (int first = 0; probes && first < p->colours && sp_solver_running(p->solver); first += batch) {
-        const int count = (int)fmin(batch, p->colours - first);
-        for (int k = 0; k < count; k++)
-            draw(p, first + k, probes + 3 * sites * k);
-        for (int point = 0; point < landscape->count; point++) {
-            const sp_low_modes *low = &p->low[point];
-            double values[MOST_AT_ONCE] = {0};
-            if (sp_point_is_known(&landscape->points[point]) && low->count < low->frame.size)
-                sp_sample_log_determinant(p->solver, low, landscape->scale_T, probes, count, p->accuracy / p->colours,
-                                          values);
-            for (int k = 0; k < count; k++)
-                sample_at(p, p->passes, first + k)[point] = values[k];
-        }
-        p->solver->progress.iteration = landscape->probes += count;
-    }
-    p->passes++;
-    free(probes);
+    draw_signs(p);
+    const sp_probe_set probes = {write_probe,
+                                 p,
+                                 first,
+                                 count,
+                                 depth,
+                                 .accuracy = OF_QUADRATURE * p->target / p->colours.count,
+                                 .covered = 2 * (double)p->solver->scales.free_sites / p->colours.count};
+    for (int point = 0; point < landscape->count && count > 0 && sp_solver_running(p->solver); point++)
+        if (sp_point_is_known(&landscape->points[point]) && p->originals[point] == point &&
+            p->low[point].count < p->low[point].frame.size)
+            sp_sample_log_determinant(p->solver, &p->low[point], &probes, samples_of(p, point) + first);
+    p->solver->progress.iteration = landscape->probes += count;
 }
 
-// The colours are independent, so each one's scatter over the passes adds to the variance.
-static double error_between(const prober *p, int from, int to) {
-    double variance = 0;
-    for (int colour = 0; colour < p->colours && p->passes > 1; colour++) {
-        double sum = 0, squares = 0;
-        for (int k = 0; k < p->passes; k++) {
-            const double difference = sample_at(p, k, colour)[to] - sample_at(p, k, colour)[from];
-            sum += difference;
-            squares += difference * difference;
-        }
-        variance += fmax(squares - sum * sum / p->passes, 0) / (p->passes * (p->passes - 1));
-    }
-    return hypot(sqrt(variance), p->accuracy) / 2;
+typedef double variance_between(const prober *p, int from, int to);
+
+static double difference(const prober *p, int from, int to, int sample, int depth) {
+    return samples_of(p, to)[sample].at[depth] - samples_of(p, from)[sample].at[depth];
 }
 
-// Returns the largest error from a minimum to a saddle.
-static double conclude(const prober *p) {
-    sp_landscape *landscape = p->landscape;
+// That of the pilot's mean tail, taken for all colours.
+static double variance_of_tail(const prober *p, int from, int to) {
+    double sum = 0, squares = 0;
+    for (int k = 0; k < p->pilot; k++) {
+        const double tail = difference(p, from, to, k, LAST) - difference(p, from, to, k, p->depth);
+        sum += tail;
+        squares += tail * tail;
+    }
+    return fmax(squares - sum * sum / p->pilot, 0) / (p->pilot - 1) * pow(p->colours.count, 2) / p->pilot;
+}
+
+// The colours are independent, and those of the pilot have two samples.
+static double variance_of_signs(const prober *p, int from, int to) {
+    double squares = 0;
+    for (int k = 0; k < p->pilot; k++)
+        squares +=
+            pow(difference(p, from, to, k, p->depth) - difference(p, from, to, p->colours.count + k, p->depth), 2);
+    return squares / (2 * p->pilot) * (p->colours.count - p->pilot / 2.0);
+}
+
+static double whole_variance(const prober *p, int from, int to) {
+    return variance_of_signs(p, from, to) + variance_of_tail(p, from, to) + pow(OF_QUADRATURE * p->target, 2);
+}
+
+static bool is_crossing(const sp_landscape *landscape, int from, int to) {
+    const sp_harmonic_point *well = &landscape->points[from], *saddle = &landscape->points[to];
+    return !well->is_saddle && saddle->is_saddle && sp_point_is_known(well) && sp_point_is_known(saddle);
+}
+
+// From any minimum to any saddle, as a part of the target.
+static double worst_error(const prober *p, variance_between *variance) {
     double worst = 0;
-    for (int from = 0; from < landscape->count; from++) {
-        sp_harmonic_point *point = &landscape->points[from];
-        point->log_determinant = 0;
-        for (int k = 0; k < p->passes * p->colours; k++)
-            point->log_determinant += sample_at(p, 0, k)[from] / p->passes;
-        for (int to = 0; to < landscape->count; to++)
-            if (!point->is_saddle && landscape->points[to].is_saddle && sp_point_is_known(point) &&
-                sp_point_is_known(&landscape->points[to]))
-                worst = fmax(worst, landscape->errors[from * landscape->count + to] = error_between(p, from, to));
-    }
-    return worst;
+    for (int from = 0; from < p->landscape->count; from++)
+        for (int to = 0; to < p->landscape->count; to++)
+            worst = is_crossing(p->landscape, from, to) ? fmax(worst, variance(p, from, to)) : worst;
+    return sqrt(worst) / p->target;
 }
 
-// Probes with one pattern for as long as that promises to reach the target. Returns the error.
-static double probe_with_pattern(prober *p, double target) {
-    p->samples =
-        sp_solver_allocate(p->solver, (size_t)MOST_PASSES * p->colours * p->landscape->count, sizeof *p->samples);
-    const bool exact = p->colours == 2 * p->solver->problem->hamiltonian.sites;
-    double error = NAN;
-    for (p->passes = 0; p->samples && sp_solver_running(p->solver);) {
-        probe_once(p);
-        error = conclude(p);
-        if (exact || (p->passes > 1 && !(error > target && p->passes * error * error < MOST_PASSES * target * target)))
-            break;
+// The least depth from which on the tail is certain enough.
+static void choose_depth(prober *p) {
+    p->depth = LAST;
+    while (p->pilot < p->colours.count && p->depth > 0) {
+        p->depth--;
+        if (worst_error(p, variance_of_tail) > OF_TAIL) {
+            p->depth++;
+            return;
+        }
     }
+}
+
+static bool run_pilot(prober *p, double colours) {
+    const sp_grid *grid = &p->solver->problem->grid;
+    p->colours = sp_colours_for(grid, colours);
+    const int count = p->colours.count;
+    p->pilot = (int)fmin(count, fmax(LEAST_PILOT, count / 16.0));
+    free(p->order);
     free(p->samples);
-    return error;
+    p->order = sp_solver_allocate(p->solver, count, sizeof *p->order);
+    p->samples = sp_solver_allocate(p->solver, (size_t)p->landscape->count * (count + p->pilot), sizeof *p->samples);
+    if (!p->order || !p->samples)
+        return false;
+    for (int64_t i = 0; i < 2 * grid->sites; i++)
+        p->colour_of[i] = sp_colour_of(&p->colours, i % grid->sites, i >= grid->sites);
+    for (int k = 0; k < count; k++)
+        p->order[k] = k;
+    gsl_ran_shuffle(&p->generator, p->order, count, sizeof *p->order);
+    take_samples(p, 0, p->pilot, LAST);
+    choose_depth(p);
+    take_samples(p, count, p->pilot, p->depth);
+    return sp_solver_running(p->solver);
 }
 
-void sp_probe_determinants(const sp_analysis *a) {
-    sp_solver *solver = a->solver;
-    sp_landscape *landscape = a->landscape;
-    const sp_rate_options *options = &landscape->options;
-    prober p = {solver,
+static double log_determinant(const prober *p, int point) {
+    const sp_estimates *first = samples_of(p, point), *again = first + p->colours.count;
+    const sp_low_modes *low = &p->low[p->originals[point]];
+    const double rest = (double)(low->frame.size - low->count);
+    double sum = rest > 0 ? rest * log(sp_edge_of(low) / p->landscape->scale_T) : 0;
+    for (int k = 0; k < p->colours.count; k++)
+        sum += first[k].at[p->depth];
+    for (int k = 0; k < p->pilot; k++)
+        sum += (again[k].at[p->depth] - first[k].at[p->depth]) / 2 +
+               (first[k].at[LAST] - first[k].at[p->depth]) * p->colours.count / p->pilot;
+    return sum;
+}
+
+// A prefactor goes as the root of a determinant.
+static void conclude(const prober *p) {
+    sp_landscape *landscape = p->landscape;
+    for (int from = 0; from < landscape->count; from++) {
+        if (sp_point_is_known(&landscape->points[from]))
+            landscape->points[from].log_determinant = log_determinant(p, from);
+        for (int to = 0; to < landscape->count; to++)
+            if (is_crossing(landscape, from, to))
+                landscape->errors[from * landscape->count + to] = sqrt(whole_variance(p, from, to)) / 2;
+    }
+}
+
+// Where ln(H) falls as 1 / distance^dimension, the noise is the root of the sites over the colours; a gap makes it fall
+// faster. A pilot costs as much as a hundred colours, so each guess errs on the side of too many.
+static void probe(prober *p) {
+    double colours =
+        sp_clamp(sqrt((double)p->solver->scales.free_sites) / (2 * p->target), 2 * LEAST_PILOT, 8 * LEAST_PILOT);
+    while (run_pilot(p, colours)) {
+        const double error = worst_error(p, whole_variance);
+        colours = p->colours.count * fmin(1.3 * error, 4);
+        if (error <= 1 || p->colours.exact || colours > MOST_COLOURS) {
+            take_samples(p, p->pilot, p->colours.count - p->pilot, p->depth);
+            conclude(p);
+            return;
+        }
+    }
+}
+
+void sp_probe_determinants(const sp_analysis *a, const int *originals, double target_error) {
+    const sp_rate_options *options = &a->landscape->options;
+    const int64_t sites = a->solver->problem->grid.sites;
+    prober p = {a->solver,
                 a->low,
-                landscape,
-                options->target_error / 5,
+                a->landscape,
+                originals,
+                2 * target_error,
                 sp_random_generator(gsl_rng_mt19937, options->seed, a->error),
-                .period = {1, 1, 1}};
-    count_colours(&p);
-    while (p.colours < LEAST_COLOURS && widen(&p))
-        continue;
-    while (p.generator.state && probe_with_pattern(&p, options->target_error) > options->target_error &&
-           sp_solver_running(solver) && landscape->probes + 8 * p.colours < MOST_PROBES && widen(&p))
-        widen(&p);
+                .colour_of = sp_solver_allocate(a->solver, 2 * sites, sizeof *p.colour_of),
+                .signs = sp_solver_allocate(a->solver, 2 * sites, sizeof *p.signs)};
+    if (p.generator.state && p.colour_of && p.signs)
+        probe(&p);
     free(p.generator.state);
+    free(p.colour_of);
+    free(p.signs);
+    free(p.order);
+    free(p.samples);
 }

@@ -75,6 +75,7 @@ static bool walk(const sp_analysis *a, sp_harmonic_point *point, const sp_modes 
                                                                             : SP_DEEPER_KT * sp_tau_of(a),
                           .ripple = k == point->unstable ? ripple_of_top(a, point) : ripple_of(a),
                           .meets = k == point->unstable || mode->spans_region ? NULL : sp_meets_a_copy,
+                          .mirrors = sp_mirrors_about_point,
                           .context = &(sp_walk_origin){a, point}};
     sp_floor_free(&mode->floors[0]);
     sp_floor_free(&mode->floors[1]);

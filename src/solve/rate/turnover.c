@@ -144,13 +144,13 @@ static double orbit_loss(const orbit *o, double push, double enough) {
     return isinf(least) ? estimate_loss(o, start, damped, farthest) : least;
 }
 
-// Gives the mode unit length, and turns it towards `after`. Returns its largest vector on any site.
-static double upload_saddle(const orbit *o, const double *saddle, const double *mode, const double *before,
-                            const double *after) {
+// Gives the mode unit length, and turns it towards `ahead`. Returns its largest vector on any site.
+static double upload_saddle(const orbit *o, const double *saddle, const double *mode, const double *behind,
+                            const double *ahead) {
     sp_upload(o->solver, o->at[SADDLE], saddle);
     sp_upload(o->solver, o->at[MODE], mode);
-    sp_upload(o->solver, o->at[STATE], before);
-    sp_upload(o->solver, o->at[STAGE], after);
+    sp_upload(o->solver, o->at[STATE], behind);
+    sp_upload(o->solver, o->at[STAGE], ahead);
     const sp_tangent_job tangent = {o->at[STATE], o->at[SADDLE], o->at[STAGE], o->at[TURNED], 1, 1};
     sp_tangent(o->solver, SP_DOUBLE, &tangent, 1, NULL);
     sp_field_scale(o->solver, o->at[MODE], copysign(1, sp_field_dot(o->solver, o->at[MODE], tangent.out)));
@@ -183,19 +183,18 @@ static orbit orbit_in(sp_solver *solver, const sp_block *fields) {
     return o;
 }
 
-void sp_orbit_losses(sp_solver *solver, const double *saddle, const double *mode, const double *before,
-                     const double *after, double enough_J, double losses_J[2]) {
+double sp_orbit_loss(sp_solver *solver, const double *saddle, const double *mode, const double *behind,
+                     const double *ahead, double enough_J) {
     const double unit_J = solver->problem->hamiltonian.mean_moment, enough = enough_J / unit_J;
     sp_block fields = sp_block_allocate(solver, SP_DOUBLE, SP_FIELDS_FOR_ORBIT);
     orbit o = orbit_in(solver, &fields);
-    const double peak = upload_saddle(&o, saddle, mode, before, after);
+    const double peak = upload_saddle(&o, saddle, mode, behind, ahead);
     find_curvatures(&o);
     choose_cutoff(&o);
     const bool curved = sp_mode_change(o.along, peak) > fmin(FLAT * enough, sp_barrier_guess(solver));
-    for (int side = 0; side < 2; side++)
-        if (isnan(losses_J[side]))
-            losses_J[side] = curved ? unit_J * orbit_loss(&o, (side ? PUSH : -PUSH) / peak, enough) : INFINITY;
+    const double loss = curved ? orbit_loss(&o, PUSH / peak, enough) : INFINITY;
     sp_block_release(solver, &fields);
+    return unit_J * loss;
 }
 
 double sp_orbit_loss_from_brink(sp_solver *solver, const double *brink, const double *way_on, double enough_J) {

@@ -4,21 +4,19 @@
 
 #include "solve/device/solver.h"
 
-// The energy in joules that damping and spin waves take from the orbit that leaves a saddle into the well on either
-// side, before it comes back to a saddle. [0] is the side of `before`, [1] that of `after`. All are host fields: the
-// saddle, its unstable mode, and the path's images next to it.
+// The energy in joules that damping and spin waves take from the orbit that leaves a saddle into the well ahead, before
+// it comes back to a saddle. All are host fields: the saddle, its unstable mode, and the path's images next to it.
 //
 // A loss over `enough_J`, which should be about 20 kT, may be given as INFINITY. So is that from a saddle which is flat
-// along the path on that scale. Only the losses that come in as NAN are sought. After an interruption or a failure the
-// losses mean nothing.
+// along the path on that scale. After an interruption or a failure the loss means nothing.
 //
-// The cost is bounded, at about 8,000 evaluations and at most 20,000. An orbit too slow for that gets an estimate,
+// The cost is bounded, at about 4,000 evaluations and at most 10,000. An orbit too slow for that gets an estimate,
 // which is good to a factor of a few.
 //
 // Any saddle ends the orbit, as if it led back. In a well between two saddles of a path the next one leads on, so for
 // such a side the caller should take INFINITY.
-void sp_orbit_losses(sp_solver *solver, const double *saddle, const double *mode, const double *before,
-                     const double *after, double enough_J, double losses_J[2]);
+double sp_orbit_loss(sp_solver *solver, const double *saddle, const double *mode, const double *behind,
+                     const double *ahead, double enough_J);
 
 // The same on one side of a wide top, from the state at which its valley begins to fall for good.
 double sp_orbit_loss_from_brink(sp_solver *solver, const double *brink, const double *way_on, double enough_J);
@@ -26,4 +24,4 @@ double sp_orbit_loss_from_brink(sp_solver *solver, const double *brink, const do
 // A(x1) A(x2) / A(x1 + x2), from the losses in kT. Either may be infinite.
 double sp_turnover_factor(double loss_before, double loss_after);
 
-enum { SP_FIELDS_FOR_ORBIT = 14 }; // that sp_orbit_losses takes, in double precision
+enum { SP_FIELDS_FOR_ORBIT = 14 }; // that an orbit takes, in double precision

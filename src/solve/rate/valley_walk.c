@@ -6,6 +6,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { DEPTH = 4, MOST_STEPS = 4000, MOST_SETTLING = 60, MODE_ITERATIONS = 30, SUBSTEPS = 8 };
 
@@ -242,6 +243,30 @@ static void walk_one_way(walker *w, int way, sp_floor *floor) {
     }
 }
 
+// Whether a symmetry takes the one way into the other.
+static bool has_mirror(walker *w) {
+    start(w, 1);
+    double *sides[2];
+    for (int side = 0; side < 2; side++) {
+        const sp_move_job move = {
+            w->last, w->walk->modes->m, {sp_minimiser_axis(&w->minimiser)}, {(side ? 1 : -1) / w->peak}};
+        sp_move(w->solver, SP_DOUBLE, &move, 1);
+        sides[side] = sp_field_download(w->solver, w->last);
+    }
+    const bool mirrored =
+        sides[0] && sides[1] && sp_solver_running(w->solver) && w->walk->mirrors(w->walk->context, sides[0], sides[1]);
+    free(sides[0]);
+    free(sides[1]);
+    return mirrored;
+}
+
+static sp_floor copy_of(sp_solver *solver, sp_floor floor) {
+    sp_floor_row *rows = sp_solver_allocate(solver, floor.count, sizeof *rows);
+    if (rows)
+        memcpy(rows, floor.rows, floor.count * sizeof *rows);
+    return (sp_floor){rows, floor.count, floor.length, floor.end, NULL};
+}
+
 void sp_walk_valley(sp_solver *solver, const sp_walk *walk, sp_floor floors[2]) {
     const int own = sp_minimiser_field_count(DEPTH);
     sp_block block = sp_block_allocate(solver, SP_DOUBLE, own + 2);
@@ -254,7 +279,10 @@ void sp_walk_valley(sp_solver *solver, const sp_walk *walk, sp_floor floors[2]) 
     w.minimiser.has_axis = true;
     w.minimiser.angle_limit = LONGEST_TURN / 4;
     walk_one_way(&w, 1, &floors[0]);
-    walk_one_way(&w, -1, &floors[1]);
+    if (walk->mode != walk->unstable && floors[0].rows && has_mirror(&w))
+        floors[1] = copy_of(solver, floors[0]);
+    else
+        walk_one_way(&w, -1, &floors[1]);
     sp_modes_close(solver, &w.modes);
     sp_block_release(solver, &block);
 }

@@ -32,6 +32,9 @@ void sp_floor_free(sp_floor *floor);
 // ahead it is, in steps from `last` to m.
 typedef bool sp_meeting(const void *context, const double *last, const double *m, double turn, double *beyond);
 
+// Whether a symmetry that keeps the point takes the host field a to b.
+typedef bool sp_mirroring(const void *context, const double *a, const double *b);
+
 typedef struct {
     const sp_modes *modes; // at the point
     int mode;              // the one to follow
@@ -43,10 +46,11 @@ typedef struct {
     double depth;          // by which it may fall below the point
     double ripple;         // a ridge of less energy does not end the valley
     sp_meeting *meets;     // may be NULL
-    const void *context;
+    sp_mirroring *mirrors;
+    const void *context; // of those two
 } sp_walk;
 
-// Walks both ways.
+// Walks both ways, or only one if the other is its mirror image.
 void sp_walk_valley(sp_solver *solver, const sp_walk *walk, sp_floor floors[2]);
 
 // The integral of exp(-E / tau) over both, in radians.

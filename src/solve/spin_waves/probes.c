@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-enum { LEAST_COLOURS = 64, EXACT_SITES = 1750 }; // up to which the determinants are exact too
+enum { LEAST_COLOURS = 64, EXACT_SITES = 1000 }; // up to which the determinants are exact too
 
 static const sp_problem *problem_of(const sp_probes *p) {
     return p->green->solver->problem;

@@ -1,0 +1,31 @@
+// Stochastic Lanczos quadrature: over random signs z, the mean of z . ln(H / c) z is the logarithm of the determinant.
+#pragma once
+
+#include "solve/rate/landscape.h"
+
+enum { SP_DEPTHS = 60 };
+
+// After ever more steps: each depth has about a fifth more than the one before, and the last has all that are needed.
+typedef struct {
+    double at[SP_DEPTHS];
+} sp_estimates;
+
+typedef struct {
+    // Writes a probe into a host field, as the factors for sp_turn_job of the frame's two axes.
+    void (*write)(const void *context, int index, double *factors);
+    const void *context;
+    int first, count; // their indices
+    int depth;        // beyond which no estimate is needed
+    double accuracy;  // a quadrature ends once it errs by less
+    double covered;   // the coordinates in a probe
+} sp_probe_set;
+
+// No other mode is lower.
+static inline double sp_edge_of(const sp_low_modes *low) {
+    return low->values[low->count - 1];
+}
+
+// z . ln(H / edge) z for each probe z, less its parts along the low modes. Those thus count as if they lay at the edge:
+// a jump in the spectrum would reach across the sample, and add noise at any spacing of the probes.
+void sp_sample_log_determinant(sp_solver *solver, const sp_low_modes *low, const sp_probe_set *probes,
+                               sp_estimates *samples);
