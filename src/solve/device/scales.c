@@ -5,6 +5,7 @@
 #include <float.h>
 #include <lapacke.h>
 #include <math.h>
+#include <stdlib.h>
 
 static double length_of(const double v[3]) {
     return sqrt(v[0] * v[0] + v[1] * v[1] + v[2] * v[2]);
@@ -101,12 +102,35 @@ static double frustration_shift(sp_solver *solver) {
     return bare >= 0 ? 0 : 2 * bare / (bare - fmax(0, lowest_eigenvalue(solver, 2)));
 }
 
+// The largest part of a cell's moment that its two sublattices leave when they are opposite; 1 if it has only one.
+static double net_part(const sp_problem *problem) {
+    const sp_hamiltonian *h = &problem->hamiltonian;
+    if (!problem->grid.two_sublattices)
+        return 1;
+    double net = 0;
+    for (int64_t cell = 0; cell < h->sites / 2; cell++) {
+        const double first = h->kinds[h->kind_of[cell]].moment,
+                     second = h->kinds[h->kind_of[h->sites / 2 + cell]].moment;
+        net = first > 0 ? fmax(net, fabs(first - second) / (first + second)) : net;
+    }
+    return net;
+}
+
+// The exchange field between the two sublattices of a cell, which a long wave does not feel.
+static double exchange_within_cell(const sp_problem *problem, const sp_kind *kind) {
+    const sp_link *links = problem->hamiltonian.links + kind->first_link;
+    for (int l = 0; problem->grid.two_sublattices && l < kind->link_count; l++)
+        if (llabs(links[l].offset) == sp_grid_cell_count(&problem->grid))
+            return -links[l].J / kind->moment;
+    return 0;
+}
+
 // Gershgorin's discs, for each kind of site.
 void sp_scales_estimate(sp_solver *solver) {
     const sp_hamiltonian *h = &solver->problem->hamiltonian;
-    const double applied = strongest_field(solver->problem);
+    const double applied = strongest_field(solver->problem), net = net_part(solver->problem);
     sp_scales *scales = &solver->scales;
-    double demag = 0, opposing = 0;
+    double demag = 0, opposing = 0, shortest_wave = 1e-9;
     for (int plane = 0; plane < h->long_range.planes; plane++)
         demag = fmax(demag, demag_strength(&h->long_range, plane));
     for (const sp_kind *kind = h->kinds; kind < h->kinds + h->kind_count; kind++) {
@@ -118,9 +142,14 @@ void sp_scales_estimate(sp_solver *solver) {
         // DMI acts at the wave length where it rivals exchange, and there it is about D^2 / J strong.
         const double spiral = links.twisting > 0 ? links.twisting * links.twisting / coupling : 0;
         opposing = fmax(opposing, links.opposing);
-        scales->local = fmax(scales->local, fmax(links.on_site, own_demag) + applied + spiral / 2 + links.higher_order);
-        scales->stiffest = fmax(scales->stiffest, 2 * (coupling + links.higher_order + links.on_site) + own_demag +
-                                                      applied + links.fourth);
+        // A smooth mode of two sublattices feels fields through their net moment, and through their canting.
+        const double zeeman = net < 1 ? applied * fmin(1, net + applied / links.opposing) : applied;
+        scales->local =
+            fmax(scales->local, fmax(links.on_site, net * net * own_demag) + zeeman + spiral / 2 + links.higher_order);
+        const double stiffest =
+            2 * (coupling + links.higher_order + links.on_site) + own_demag + applied + links.fourth;
+        scales->stiffest = fmax(scales->stiffest, stiffest);
+        shortest_wave = fmax(shortest_wave, stiffest - 2 * exchange_within_cell(solver->problem, kind));
     }
     for (int64_t i = 0; i < h->sites; i++)
         scales->free_sites += sp_site_can_move(h, i);
@@ -128,7 +157,7 @@ void sp_scales_estimate(sp_solver *solver) {
     const double longest = fmax(h->cells[0], fmax(h->cells[1], h->cells[2]));
     scales->stiffest = fmax(scales->stiffest, 1e-9);
     scales->physical = scales->local;
-    scales->local = fmax(scales->local, scales->stiffest / (4 * longest * longest));
+    scales->local = fmax(scales->local, shortest_wave / (4 * longest * longest));
 
     scales->diagonal_shift = opposing > 0.1 * scales->local ? frustration_shift(solver) : 2;
     for (const sp_kind *kind = h->kinds; kind < h->kinds + h->kind_count; kind++) {

@@ -81,11 +81,14 @@ double sp_drive_longest_step(const sp_solver *solver, const sp_case *driven) {
                  (current->pulses.count ? sp_pulses_peak(&current->pulses) : 1);
         frequency = fmax(frequency, sp_pulses_frequency(&current->pulses));
     }
+    // The resonance of two sublattices lies at the geometric mean of a smooth field and their exchange.
+    const double smooth = solver->scales.local + added,
+                 resonance = problem->grid.two_sublattices ? sqrt(smooth * solver->scales.stiffest) : smooth;
     double step = (driven->temperature > 0 ? 0.03 : 0.1) / frequency;
     for (const sp_kind *kind = h->kinds; kind < h->kinds + h->kind_count; kind++)
         if (sp_kind_can_move(kind))
             step = fmin(step, driven->temperature > 0
                                   ? heun_step(kind, solver->scales.stiffest + added, driven->temperature)
-                                  : hypot(1, kind->alpha) / (kind->gamma * (solver->scales.local + added)));
+                                  : hypot(1, kind->alpha) / (kind->gamma * resonance));
     return fmin(step, problem->dynamics.duration);
 }
