@@ -152,13 +152,13 @@ TEST_BACK_ENDS(barrier_tends_to_that_of_the_lattice) {
 // is alpha (Ms_1 + Ms_2) / (Ms_1 - Ms_2).
 TEST_BACK_ENDS(small_ferrimagnet_has_the_rate_of_its_ferromagnet) {
     workspace_choose(backend);
-    workspace_write("case.cfg", "mesh = { cells = (4, 3, 1); cell_size = (3e-9, 3e-9, 5e-9); }; temperature = 300;"
+    workspace_write("case.cfg", "mesh = { cells = (4, 3, 1); cell_size = (3e-9, 3e-9, 3e-9); }; temperature = 300;"
                                 "material = { Ms = 2e5; A = 4e-12; Ku1 = 1e5; D_interfacial = 2e-4; alpha = 0.4; };"
                                 "via = ({ type = \"uniform\"; m = (1, 0.1, 0); });" UP DOWN);
     assert_exit("spinpass rate case.cfg $ON", 0);
     const double one = workspace_number("langer.prefactor_Hz");
     assert_exit("spinpass rate case.cfg --force --set 'second_sublattice={Ms=7e5}' --set 'material={Ms=9e5; A=1e-12; "
-                "Ku1=5e4; D_interfacial=1e-4; alpha=0.05; afmex_cell=-3e-12; afmex_nn=-2e-12; latcon=0.35e-9}' $ON",
+                "Ku1=5e4; D_interfacial=1e-4; alpha=0.05; afmex_cell=-2e-11; afmex_nn=-2e-12; latcon=0.35e-9}' $ON",
                 0);
     expect_figure("langer.prefactor_Hz", one, 0.05);
 }
