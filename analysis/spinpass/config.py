@@ -66,13 +66,18 @@ class Writer:
     def field(self, array: object, key: str) -> Path:
         """The file that holds an array, with no step sizes: it has the sample's."""
         values = np.asarray(array)
-        if values.dtype.kind not in "iuf" or values.ndim not in (3, 4) or values.shape[-1] != 3 or not values.size:
+        if (
+            values.dtype.kind not in "iuf"
+            or values.ndim not in (3, 4)
+            or values.shape[-1] not in (3, 4)
+            or not values.size
+        ):
             raise BadInput(
                 f"{key}: an array must be real, with the shape (nx, ny, nz, 3), or (nx, ny, 3) for one layer; "
                 f"this one is {values.dtype} with the shape {values.shape}"
             )
         file = self.folder / f"{key}.ovf"
-        ovf.write(file, values.reshape(*values.shape[:2], -1, 3))
+        ovf.write(file, values.reshape(*values.shape[:2], -1, values.shape[-1]))
         return file
 
     def without_scratch(self, message: str) -> str:

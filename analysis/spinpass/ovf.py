@@ -50,7 +50,7 @@ def read_grid(path: Path) -> Grid:
 
 
 def read(path: Path) -> Array:
-    """The field, with the shape (nx, ny, nz, 3), or (nx, ny, nz) if it has one number a site."""
+    """The field, with the shape (nx, ny, nz, components), or (nx, ny, nz) if it has one number a site."""
     with path.open("rb") as stream:
         grid, components = _read_header(stream)
         nx, ny, nz = grid.nodes
@@ -64,10 +64,13 @@ def read(path: Path) -> Array:
 
 
 def write(path: Path, field: Array) -> None:
+    components = field.shape[-1]
     nodes = "".join(f"# {axis}nodes: {count}\n" for axis, count in zip("xyz", field.shape[:3], strict=True))
     with path.open("wb") as stream:
         stream.write(b"# OOMMF OVF 2.0\n# Segment count: 1\n# Begin: Segment\n# Begin: Header\n")
-        stream.write(f"# meshtype: rectangular\n# meshunit: m\n# valuedim: 3\n{nodes}# End: Header\n".encode())
+        stream.write(
+            f"# meshtype: rectangular\n# meshunit: m\n# valuedim: {components}\n{nodes}# End: Header\n".encode()
+        )
         stream.write(BEGIN_DATA + np.array(CHECK_VALUE, "<f8").tobytes())
         stream.write(field.transpose(2, 1, 0, 3).astype("<f8", copy=False).tobytes())
         stream.write(b"\n# End: Data Binary 8\n# End: Segment\n")

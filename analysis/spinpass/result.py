@@ -76,6 +76,11 @@ class Result(Answer):
 
     def read(self, name: str) -> Array:
         """A field of the folder, such as the `file` of a saddle or a minimum."""
+        field = self.read_whole(name)
+        return field[..., :3] if field.ndim == 4 else field
+
+    def read_whole(self, name: str) -> Array:
+        """The same, with the fourth component that `kappa` gives a spin."""
         return ovf.read(self._file(name))
 
     def table(self, name: str) -> Record:

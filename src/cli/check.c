@@ -42,6 +42,7 @@ void cli_summarise_check(const spinpass_job *job) {
     show_shells(job);
     show_length("wall width", cli_number(job, "sample.wall_width_m"));
     show_length("exchange length", cli_number(job, "sample.exchange_length_m"));
+    show_length("core size", cli_number(job, "sample.core_size_m"));
     cli_row("initial state", "%s", cli_number(job, "states.initial") > 0 ? "given" : "missing");
     cli_row("final state", "%s", cli_number(job, "states.final") > 0 ? "given" : "missing; `run` needs one");
     cli_row("way-points", "%.0f", cli_number(job, "states.via"));

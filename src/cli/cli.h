@@ -66,3 +66,5 @@ void cli_show_sample(const spinpass_job *job);
 // plot.c
 
 void cli_plot_profile(const spinpass_job *job, const char *unit, double joules_per_unit);
+
+#define CLI_HOW_TO_RESOLVE "use smaller cells; a singularity also needs material.kappa, which gives it a core"

@@ -51,6 +51,7 @@ static void show_if_not_resolved(const spinpass_job *job) {
         return;
     cli_row("NOT RESOLVED", "the lowest saddle (%s) is as small as a cell, so the barrier below is the mesh's",
             cli_text(job, "mechanisms.0.name"));
+    cli_row("to resolve it", CLI_HOW_TO_RESOLVE);
     if (has_mechanism(job, lowest))
         cli_row("lowest resolved", "%s forward, by mechanism %d (%s)", forward_barrier_of(job, lowest).text, lowest,
                 cli_text(job, "mechanisms.%d.name", lowest));

@@ -24,8 +24,13 @@ void cli_summarise_search(const spinpass_job *job) {
         cli_row("", "%-11s %12s%s %12s %9s %6s  %s", "mechanism", "barrier (eV)",
                 isfinite(cli_number(job, "temperature_K")) ? "      (kT)" : "", "beyond (eV)", "copies", "found",
                 "config for run");
-    for (int saddle = 0; isfinite(cli_number(job, "saddles.%d.found", saddle)); saddle++)
+    bool resolved = true;
+    for (int saddle = 0; isfinite(cli_number(job, "saddles.%d.found", saddle)); saddle++) {
         show_saddle(job, saddle);
+        resolved = resolved && cli_number(job, "saddles.%d.resolved", saddle) != 0;
+    }
+    if (!resolved)
+        cli_row("to resolve them", CLI_HOW_TO_RESOLVE);
     cli_row("searches", "%.0f, which do not prove that the list is complete", cli_number(job, "searches"));
     cli_show_status(job);
 }

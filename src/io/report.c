@@ -184,6 +184,8 @@ void sp_report_sample(json_t *report, const sp_problem *problem) {
         set_number(sample, "wall_width_m", problem->lengths.wall_width);
     if (problem->lengths.exchange_length > 0)
         set_number(sample, "exchange_length_m", problem->lengths.exchange_length);
+    if (problem->lengths.core_size > 0)
+        set_number(sample, "core_size_m", problem->lengths.core_size);
 }
 
 void sp_report_warnings(json_t *report, const sp_warnings *warnings) {

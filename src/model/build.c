@@ -130,8 +130,7 @@ static bool require_dynamics(const sp_setting *root, sp_error *error) {
 // Fills in the problem's Hamiltonian, and what the states need to know of the materials.
 static bool lower_mesh(const sp_sample *sample, sp_problem *problem, sp_texture_scales *scales, sp_warnings *warnings,
                        sp_error *error) {
-    if (!sp_one_sublattice_check(sample, error) || !sp_kappa_check_materials(sample, error) ||
-        !sp_mesh_lower(sample, &problem->hamiltonian, error))
+    if (!sp_one_sublattice_check(sample, error) || !sp_mesh_lower(sample, &problem->hamiltonian, error))
         return false;
     problem->lengths = sp_sample_lengths(sample, warnings);
     *scales = sp_sample_texture_scales(sample, problem->field);
@@ -216,7 +215,7 @@ static bool lower(const sp_setting *root, sp_problem *problem, sp_texture_scales
     problem->outline = sample.outline;
     sample.outline = NULL;
     sp_sample_free(&sample);
-    return ok;
+    return ok && sp_kappa_check_kinds(h, error);
 }
 
 bool sp_problem_fill(const sp_config *config, unsigned needs, sp_problem *problem, sp_warnings *warnings,

@@ -56,6 +56,11 @@ static void expect_same_in_parts(sp_backend_choice backend) {
 TEST_BACK_ENDS(a_dynamics_in_parts_gives_the_same_files) {
     workspace_write("case.cfg", CONFIG);
     expect_same_in_parts(backend);
+    workspace_write("case.cfg",
+                    "mesh = { cells = (6, 5, 1); cell_size = (2e-9, 2e-9, 1e-9); };"
+                    "material = { Ms = 8e5; A = 1e-11; kappa = 1e6; alpha = 0.4; };"
+                    "initial = { type = \"vortex\"; }; dynamics = { duration = 1e-11; snapshots = 3; rows = 7; };");
+    expect_same_in_parts(backend);
 }
 
 // The Neel vector precesses about the field, and passes after 9 ps.

@@ -92,6 +92,7 @@ Test(mechanisms, the_headline_says_if_the_lowest_is_not_resolved) {
     assert_exit(RUN "wire.cfg --set material.A=1e-12 --set 'mesh.cells=(6,1,1)'", 0);
     cr_expect(json_is_false(listed("mechanisms", 0, "resolved")));
     expect_text("stdout", "NOT RESOLVED");
+    expect_text("stdout", "also needs material.kappa");
     expect_text("stdout", "lowest resolved   none was found\nforward barrier");
     assert_exit(RUN TRACK "--force --set material.D_interfacial=3.1e-3", 0);
     expect_text("stdout", "NOT RESOLVED      the lowest saddle (collapse)");

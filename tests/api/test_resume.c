@@ -129,6 +129,16 @@ Test(resume, so_it_does_in_double_precision) {
     stop_everywhere("wire.cfg", "precision", "double");
 }
 
+// A vortex whose core reverses through the fourth component.
+Test(resume, so_it_does_with_kappa) {
+    workspace_write("core.cfg",
+                    "mesh = { cells = (8, 8, 1); cell_size = (2e-9, 2e-9, 1e-9); }; demag = false;"
+                    "regions = ({ shape = \"box\"; size = (12e-9, 12e-9, 1); invert = true; pinned = true; });"
+                    "material = { Ms = 1.6e6; A = 1e-11; Ku1 = -1e6; kappa = 2e6; }; path = { images = 5; };"
+                    "initial = { type = \"vortex\"; }; final = { type = \"vortex\"; core = -1; };");
+    stop_everywhere("core.cfg", "set", "path.explore=false");
+}
+
 Test(resume, so_it_does_with_velocity_projection) {
     stop_everywhere("wire.cfg", "set", "path.optimizer=vp");
 }

@@ -27,6 +27,7 @@ typedef struct {
 typedef struct {
     double wall_width;      // sqrt(A / K), with K the strongest anisotropy constant
     double exchange_length; // sqrt(2 A / (mu0 Ms^2)); 0 without demag
+    double core_size;       // sqrt(A / kappa)
 } sp_length_scales;
 
 // What a formula takes from the sample, where the config leaves it open. Lengths are metres.

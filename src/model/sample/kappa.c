@@ -33,9 +33,16 @@ bool sp_kappa_check(const sp_setting *root, const sp_problem *problem, bool move
     return true;
 }
 
-bool sp_kappa_check_materials(const sp_sample *sample, sp_error *error) {
-    for (const sp_material *m = sample->materials; m < sample->materials + sample->material_count; m++)
-        if (m->sites > 0 && m->Ms > 0 && (sample->grid.has_fourth ? !(m->kappa > 0) : m->kappa != 0))
+double sp_kind_kappa(const sp_hamiltonian *h, const sp_kind *kind) {
+    for (int64_t s = kind->first_stencil; s < kind->first_stencil + kind->stencil_count; s++)
+        if (h->stencils[s].term == SP_STENCIL_kappa)
+            return h->stencils[s].K[0];
+    return 0;
+}
+
+bool sp_kappa_check_kinds(const sp_hamiltonian *h, sp_error *error) {
+    for (const sp_kind *kind = h->kinds; kind < h->kinds + h->kind_count; kind++)
+        if (kind->moment > 0 && (h->components == 4 ? !(sp_kind_kappa(h, kind) > 0) : sp_kind_kappa(h, kind) != 0))
             return sp_fail(error, SPINPASS_BAD_INPUT,
                            "kappa is above 0 in only a part of the magnet; give it in the top-level material, and keep "
                            "it above 0 in every region, layer, map and grain");

@@ -45,6 +45,8 @@ sp_length_scales sp_sample_lengths(const sp_sample *sample, sp_warnings *warning
             continue;
         largest_Ms = fmax(largest_Ms, material->Ms);
         lengths.wall_width = shorter(lengths.wall_width, sp_material_wall_width(material));
+        if (material->kappa > 0)
+            lengths.core_size = shorter(lengths.core_size, sqrt(fmax(material->A, 0) / material->kappa));
         if (sample->demag)
             lengths.exchange_length = shorter(lengths.exchange_length, sp_material_exchange_length(material));
     }
@@ -53,6 +55,7 @@ sp_length_scales sp_sample_lengths(const sp_sample *sample, sp_warnings *warning
                 largest_Ms);
     warn_if_coarse(sample, lengths.wall_width, "wall width", warnings);
     warn_if_coarse(sample, lengths.exchange_length, "exchange length", warnings);
+    warn_if_coarse(sample, lengths.core_size, "core size", warnings);
     return lengths;
 }
 

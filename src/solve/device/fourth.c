@@ -1,5 +1,6 @@
 #include "solve/device/fourth.h"
 
+#include "model/sample/kappa.h"
 #include "solve/device/energy.h"
 #include "solve/device/fields.h"
 
@@ -9,13 +10,6 @@
 static const double LEAST_SEED = 1e-3, MOST_SEED = 0.3;
 // Less is no core, but what is left of a seed that faded.
 static const double CORE = 0.02;
-
-static double kappa_of(const sp_hamiltonian *h, const sp_kind *kind) {
-    for (int64_t s = kind->first_stencil; s < kind->first_stencil + kind->stencil_count; s++)
-        if (h->stencils[s].term == SP_STENCIL_kappa)
-            return h->stencils[s].K[0];
-    return INFINITY;
-}
 
 // n can grow where the exchange energy is above kappa, and does at about three times kappa in a skyrmion's centre. The
 // seed is small until well beyond that, so that it carries no state over a barrier.
@@ -27,7 +21,7 @@ static double seed_at(const sp_problem *problem, const double *m, int64_t site) 
     for (const sp_link *link = h->links + kind->first_link; link < h->links + kind->first_link + kind->link_count;
          link++)
         exchange += fmax(link->J, 0) * (1 - sp_spin_dot(own, sp_spin_load(&problem->grid, m, site + link->offset))) / 2;
-    return LEAST_SEED + MOST_SEED * exchange / (exchange + 10 * kappa_of(h, kind));
+    return LEAST_SEED + MOST_SEED * exchange / (exchange + 10 * sp_kind_kappa(h, kind));
 }
 
 // One for each site, and 0 for those that cannot move. NULL after a failure.
@@ -71,7 +65,7 @@ void sp_seed(sp_solver *solver, void *m) {
     free(host);
 }
 
-void sp_add_seed(sp_solver *solver, void *tangent, const void *m, double weight) {
+void sp_add_seed(sp_solver *solver, void *tangent, const void *m) {
     const sp_hamiltonian *h = &solver->problem->hamiltonian;
     double *state = download(solver, m), *seeds = seeds_for(solver, state), *host = download(solver, tangent);
     if (seeds && host) {
@@ -79,7 +73,7 @@ void sp_add_seed(sp_solver *solver, void *tangent, const void *m, double weight)
         for (int64_t site = 0; site < h->sites; site++)
             squared += seeds[site] * seeds[site];
         for (int64_t site = 0; site < h->sites; site++)
-            fourth_of(solver, host)[site] += weight * seeds[site] * sqrt((double)solver->scales.free_sites / squared);
+            fourth_of(solver, host)[site] += seeds[site] * sqrt((double)solver->scales.free_sites / squared);
         sp_upload(solver, tangent, host);
     }
     free(state);

@@ -12,8 +12,8 @@ void sp_seed_host(sp_solver *solver, double *m);
 // The rest take fields on the device in double precision.
 void sp_seed(sp_solver *solver, void *m);
 
-// Adds the way in which a seed would move m to a tangent field, with this weight for each of the field's sites.
-void sp_add_seed(sp_solver *solver, void *tangent, const void *m, double weight);
+// Adds the way in which a seed would move m to a tangent field, with an rms length of 1 a site.
+void sp_add_seed(sp_solver *solver, void *tangent, const void *m);
 
 // If a core has grown with a negative n, writes m with |n| to `folded` and returns true. That may be m itself. A
 // tangent field, which may be NULL, is mirrored with it.

@@ -25,16 +25,26 @@ static void *field(const subspace *s, int block, int index) {
     return sp_block_field(&s->fields, block * s->room + index);
 }
 
+static void confine(const subspace *s, int block, int first, int count) {
+    for (int turn = 0; turn < 2 && s->problem->confining[turn]; turn++)
+        for (int k = first; k < first + count; k++) {
+            const sp_turn_job job = {field(s, block, k), s->modes->m, field(s, block, k), s->problem->confining[turn]};
+            sp_turn(s->solver, SP_DOUBLE, &job, 1);
+        }
+}
+
 // Takes in the `added` fields that follow the basis.
 static void extend(subspace *s, int added) {
     sp_hessian_job products[added];
     sp_turn_job turns[added];
+    confine(s, BASIS, s->size, added);
     for (int k = 0; k < added; k++, s->size++) {
         const void *v = field(s, BASIS, s->size);
         products[k] = sp_modes_product(s->modes, v, field(s, WITH_H, s->size));
         turns[k] = (sp_turn_job){field(s, WITH_A, s->size), s->modes->m, v, s->problem->factors};
     }
     sp_hessian(s->solver, SP_DOUBLE, products, added);
+    confine(s, WITH_H, s->size - added, added);
     sp_turn(s->solver, SP_DOUBLE, turns, added);
     for (int mode = 0; s->problem->shifts && mode < s->modes->count; mode++)
         for (int k = 0; k < added && s->problem->shifts[mode] != 0; k++) {

@@ -18,7 +18,8 @@ typedef struct {
     int count, wanted;         // solutions that are followed, and that must converge
     double relative, absolute; // the residual allowed: a part of H x, plus tesla
     bool (*solve)(const sp_solver *solver, sp_projection *projection); // fills in x, dx and rates
-    const double *shifts; // what is added to the eigenvalue of each of H's modes; may be NULL
+    const double *shifts;     // what is added to the eigenvalue of each of H's modes; may be NULL
+    const void *confining[2]; // the factors of two turns that project onto the directions that move; may be NULL
 } sp_motion_problem;
 
 // Starts from the Hessian's lowest modes. False if the wanted rates did not converge.

@@ -286,7 +286,7 @@ bool sp_modes_solve(sp_solver *solver, sp_modes *modes, int guessed, double rela
     for (int k = guessed; k < modes->count; k++)
         sp_field_randomise(solver, sp_modes_vector(modes, k), k);
     if (guessed < modes->count) // a core that is about to open is as faint in noise as any other mode of a few cells
-        sp_add_seed(solver, sp_modes_vector(modes, guessed), modes->m, 1);
+        sp_add_seed(solver, sp_modes_vector(modes, guessed), modes->m);
     lobpcg s = solver->precision == SP_SINGLE ? start_in_single(solver, modes)
                                               : lobpcg_in(solver, modes, modes->fields, modes->m);
     shape_guesses(&s, guessed);

@@ -27,6 +27,27 @@ static double friction(const sp_kind *kind) {
     return kind->alpha / kind->gamma;
 }
 
+// Without damping, n and the length of m stay as they are. The motion is then confined by -m x (m x v) / |m|^2, in two
+// turns, and A is m x / (gamma |m|^2). These are the factors of A and of the two turns.
+static sp_block factors_with_kappa(sp_solver *solver, const void *m) {
+    const sp_block factors = sp_block_allocate(solver, SP_DOUBLE, 3);
+    const sp_hamiltonian *h = &solver->problem->hamiltonian;
+    double *state = sp_field_download(solver, m),
+           *host = sp_solver_allocate(solver, sp_host_field_size(h), sizeof *host);
+    for (int k = 0; state && host && k < 3; k++) {
+        for (int64_t i = 0; i < h->sites; i++) {
+            const sp_vector own = sp_vector_load(state, h->sites, i);
+            const double squared = fmax(sp_vector_dot(own, own), 1e-12), gamma = h->kinds[h->kind_of[i]].gamma;
+            if (sp_site_can_move(h, i))
+                host[h->sites + i] = k == 0 ? 1 / (gamma * squared) : k == 1 ? 1 / squared : -1;
+        }
+        sp_upload(solver, sp_block_field(&factors, k), host);
+    }
+    free(state);
+    free(host);
+    return factors;
+}
+
 // With z = sqrt(h) x and S = a / sqrt(h_i h_j), a solution exp(i omega t) has i S z = -z / omega. Its real and
 // imaginary parts are two rows.
 static bool solve_precession(const sp_solver *solver, sp_projection *p) {
@@ -58,12 +79,16 @@ static bool solve_precession(const sp_solver *solver, sp_projection *p) {
 }
 
 bool sp_precession_frequencies(sp_solver *solver, const sp_modes *modes, int count, double *omega) {
-    sp_block factors = sp_block_allocate(solver, SP_DOUBLE, 1);
-    sp_upload_turn_factors(solver, factors.memory, NULL, inverse_gamma);
+    const bool shortens = solver->problem->grid.has_fourth;
+    sp_block factors = shortens ? factors_with_kappa(solver, modes->m) : sp_block_allocate(solver, SP_DOUBLE, 1);
+    if (!shortens)
+        sp_upload_turn_factors(solver, factors.memory, NULL, inverse_gamma);
     const int followed = (int)fmin(count + 2, (double)solver->scales.free_sites); // so that none is missed
     // A zero mode's curvature is noise, and may be negative.
     const double noise = 1e-6 * solver->scales.local + 2 * fmax(-modes->values[0], 0);
-    const sp_motion_problem problem = {factors.memory, 2 * followed, 2 * count, 1e-4, noise, .solve = solve_precession};
+    sp_motion_problem problem = {factors.memory, 2 * followed, 2 * count, 1e-4, noise, .solve = solve_precession};
+    for (int turn = 0; shortens && turn < 2; turn++)
+        problem.confining[turn] = sp_block_field(&factors, 1 + turn);
     double rates[2 * count];
     const bool converged = sp_davidson_solve(solver, modes, &problem, rates);
     for (int k = 0; converged && k < count; k++)
@@ -116,8 +141,8 @@ static bool solve_growth(const sp_solver *solver, sp_projection *p) {
 double sp_growth_rate(sp_solver *solver, const sp_modes *modes, const double *shifts) {
     sp_block factors = sp_block_allocate(solver, SP_DOUBLE, 1);
     sp_upload_turn_factors(solver, factors.memory, friction, inverse_gamma);
-    const sp_motion_problem problem = {factors.memory, 1,     1, 1e-5, 10 * sp_torque_noise(solver, SP_DOUBLE),
-                                       solve_growth,   shifts};
+    const sp_motion_problem problem = {
+        factors.memory, 1, 1, 1e-5, 10 * sp_torque_noise(solver, SP_DOUBLE), solve_growth, .shifts = shifts};
     double rate = NAN;
     sp_davidson_solve(solver, modes, &problem, &rate);
     sp_block_release(solver, &factors);

@@ -15,7 +15,7 @@ void sp_path_advise(const sp_problem *problem, const sp_path *path, sp_warnings 
                 "neighbouring spins are %.0f degrees apart at the saddle (image %d), so the barrier depends on the "
                 "mesh; --check-mesh shows by how much%s",
                 widest, image,
-                problem->grid.has_fourth ? ". Make the cells under half of the core's size, sqrt(A / kappa)"
+                problem->grid.has_fourth ? ". Make the cells under a third of the core's size, sqrt(A / kappa)"
                                          : ". If finer cells leave the angle as large, the saddle is a singularity, "
                                            "and material.kappa gives it a core");
 }
