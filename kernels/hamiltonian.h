@@ -39,7 +39,8 @@ typedef struct {
 // Everything about a site but its position. Sites that agree in all of it share a kind, so a box has at most 27.
 typedef struct {
     double moment;       // J/T; 0 is vacuum, which has no links and no stencils
-    double fill;         // the part of its cell that the moment and the on-site terms are for; 1 unless a shape cuts it
+    double fill;         // the part of its cell that lies inside; 1 unless a shape cuts it
+    double extent; // the cells' worth that the moment and the on-site terms are for; the fill, but near an edge
     double alpha, gamma; // the damping, NAN if it was not given, and the gyromagnetic ratio in rad/(s T)
     int64_t first_link, first_stencil;
     int32_t link_count, stencil_count;

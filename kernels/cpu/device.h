@@ -13,6 +13,8 @@ typedef struct {
     int threads;
     void *table[SP_PRECISIONS];      // site tables, made at first use
     cpu_demag *demag[SP_PRECISIONS]; // likewise
+    void *blends[SP_PRECISIONS];     // likewise, with cut cells
+    size_t blend_bytes[SP_PRECISIONS];
     double *partials;                // one result a tile, added up in order afterwards
     size_t partial_count;
 } cpu_device;

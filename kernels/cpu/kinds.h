@@ -1,17 +1,18 @@
 // The kinds of the sites in a register.
 //
 // Most registers hold one kind. At an edge they hold several, but usually one of these covers the others, which only
-// lack some of its links and stencils. Either way, one pass serves the whole register.
+// lack some of its links and stencils. Cut cells have a blend. In all these cases, one pass serves the whole register.
 #pragma once
 
-#include "cpu/lanes.h"
+#include "cpu/blends.h"
 #include "site/field.h"
 
 enum { NO_COVER = -1, MOST_COVERED_LINKS = 31 };
 
 typedef struct {
-    int32_t cover; // a kind
-    bool complete; // no site lacks any of its links or stencils
+    int32_t cover;      // a kind
+    bool complete;      // no site lacks any of its links or stencils
+    const blend *blend; // only without a cover; may be NULL
 } register_kind;
 
 typedef struct {
@@ -39,11 +40,21 @@ SITE local_terms by_runs(local_rule rule, const site_table *table, const void *j
     return terms;
 }
 
+SITE local_terms by_blend(local_rule rule, const site_table *table, const blend *b, const void *job, int64_t site) {
+    site_table own = *table;
+    own.kinds = b;
+    own.links = blend_links(b);
+    own.stencils = blend_stencils(b);
+    return rule(&own, 0, (link_set){true, .factors = blend_factors(b)}, job, site);
+}
+
 SITE local_terms by_kind(local_rule rule, const site_table *table, const void *job, int64_t site) {
     const cpu_table *own = (const cpu_table *)table;
     const register_kind kind = own->registers[(uint64_t)site / LANES];
     if (__builtin_expect(kind.complete, true))
         return rule(table, kind.cover, (link_set){0}, job, site);
+    if (kind.blend)
+        return by_blend(rule, table, kind.blend, job, site);
     return kind.cover == NO_COVER ? by_runs(rule, table, job, site)
                                   : rule(table, kind.cover, load_link_set(own->lacking + site), job, site);
 }
@@ -88,10 +99,10 @@ static inline register_kind cover_register(const site_table *table, int64_t site
             continue;
         lacking[lane] = links_lacking(table, kinds[best], kinds[lane], table->weight[site + lane] == 0);
         if (lacking[lane] == NO_COVER)
-            return (register_kind){NO_COVER, false};
+            return (register_kind){.cover = NO_COVER};
         complete = complete && lacking[lane] == 0;
     }
-    return (register_kind){kinds[best], complete};
+    return (register_kind){kinds[best], complete, NULL};
 }
 
 static inline size_t cpu_table_bytes(const sp_hamiltonian *h, int64_t stride) {
@@ -110,4 +121,22 @@ static inline void cpu_table_fill(void *block, const sp_hamiltonian *h, int64_t 
     for (int64_t site = 0; site < stride; site += LANES)
         ((register_kind *)table.registers)[site / LANES] =
             cover_register(&table.sites, site, (int32_t *)table.lacking + site);
+}
+
+// Returns the bytes that the blends take. If there is room for them, it puts them there.
+static inline size_t cpu_table_blend(const cpu_table *table, void *room) {
+    size_t bytes = 0;
+    blend_draft draft;
+    for (int64_t site = 0; site < table->sites.stride; site += LANES) {
+        register_kind *kind = (register_kind *)table->registers + site / LANES;
+        if (kind->cover != NO_COVER || !blend_register(&table->sites, site, &draft))
+            continue;
+        if (room) {
+            blend *place = (blend *)((char *)room + bytes);
+            blend_store(&draft, place);
+            kind->blend = place;
+        }
+        bytes += blend_bytes(&draft.counts);
+    }
+    return bytes;
 }

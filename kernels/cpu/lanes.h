@@ -4,6 +4,7 @@
 #include "site/precision.h"
 
 #include <math.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 #if defined(__AVX512F__)
@@ -61,16 +62,24 @@ SITE lanes lanes_select(lane_mask mask, lanes chosen, lanes otherwise) {
     return (lanes)((mask & (lane_mask)chosen) | (~mask & (lane_mask)otherwise));
 }
 
-// For each lane, a bit for each link.
-typedef lane_mask link_set;
+// How the lanes differ from their kind: by a bit for each link that they lack, or else by a factor on each.
+typedef struct {
+    bool blended;
+    lane_mask lacking;
+    const real *factors; // (link, lane)
+} link_set;
 
 SITE link_set load_link_set(const int32_t *from) {
     typedef int32_t stored __attribute__((vector_size(LANES * sizeof(int32_t)), aligned(sizeof(int32_t))));
-    return __builtin_convertvector(*(const stored *)from, link_set);
+    return (link_set){.lacking = __builtin_convertvector(*(const stored *)from, lane_mask)};
 }
 
-SITE lanes add_if_linked(lanes sum, link_set lacking, int link, lanes term) {
-    return lanes_select((lacking & (int32_t)(1U << link % 32)) == 0, sum + term, sum);
+SITE lanes add_if_linked(lanes sum, link_set set, int link, lanes term) {
+    if (set.blended) {
+        const lanes factor = load(set.factors + (int64_t)link * LANES);
+        return lanes_select(factor != splat(0), sum + factor * term, sum);
+    }
+    return lanes_select((set.lacking & (int32_t)(1U << link % 32)) == 0, sum + term, sum);
 }
 
 SITE lanes lanes_is_positive(lanes x) {

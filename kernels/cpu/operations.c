@@ -4,14 +4,25 @@
 #include "site/motion.h"
 #include "site/sphere.h"
 
+static void make_table(cpu_device *device) {
+    const sp_hamiltonian *h = device->hamiltonian;
+    sp_device *base = &device->base;
+    void *block = device->table[PRECISION] = base->allocate(base, cpu_table_bytes(h, base->stride));
+    if (!block)
+        return;
+    cpu_table_fill(block, h, base->stride);
+    const cpu_table table = cpu_table_in(block, h, base->stride);
+    const size_t bytes = device->blend_bytes[PRECISION] = h->has_cut_cells ? cpu_table_blend(&table, NULL) : 0;
+    if (bytes > 0 && (device->blends[PRECISION] = base->allocate(base, bytes)))
+        cpu_table_blend(&table, device->blends[PRECISION]);
+}
+
 static bool find_table(cpu_device *device, cpu_table *table) {
-    void **block = &device->table[PRECISION];
-    const int64_t stride = device->base.stride;
-    if (!*block && (*block = device->base.allocate(&device->base, cpu_table_bytes(device->hamiltonian, stride))))
-        cpu_table_fill(*block, device->hamiltonian, stride);
+    if (!device->table[PRECISION])
+        make_table(device);
     if (device->base.failure[0])
         return false;
-    *table = cpu_table_in(*block, device->hamiltonian, stride);
+    *table = cpu_table_in(device->table[PRECISION], device->hamiltonian, device->base.stride);
     return true;
 }
 
@@ -114,6 +125,7 @@ static void advance(sp_device *device, const sp_advance_job *jobs, int count, sp
 
 static void close_variant(cpu_device *device) {
     cpu_demag_close(device);
+    device->base.release(&device->base, device->blends[PRECISION], device->blend_bytes[PRECISION]);
     device->base.release(&device->base, device->table[PRECISION],
                          cpu_table_bytes(device->hamiltonian, device->base.stride));
 }

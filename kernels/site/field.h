@@ -15,7 +15,8 @@ SITE local_terms terms_of_field(vec field) {
     return terms;
 }
 
-// The sum with the field of link l, on the sites that have it. A kind's stencils are counted after its links.
+// The sum with the field of link l, on the sites that have it. A kind's stencils are counted after its links, and
+// then its `opposing`.
 SITE vec add_link(vec sum, link_set lacking, int l, vec field) {
     const vec v = {add_if_linked(sum.x, lacking, l, field.x), add_if_linked(sum.y, lacking, l, field.y),
                    add_if_linked(sum.z, lacking, l, field.z), FOURTH(add_if_linked(sum.w, lacking, l, field.w))};
@@ -163,7 +164,7 @@ SITE local_terms chebyshev_rule(const site_table *table, int32_t kind_index, lin
     const sp_chebyshev_job *job = (const sp_chebyshev_job *)any_job;
     const vec own =
         job->current ? vec_load(job->current, table->stride, site) : unweighted(table, job->source, site, 0);
-    vec field = scale(splat((real)-job->diagonal_shift * kind->opposing), own);
+    vec field = add_link(vec_zero(), lacking, kind->link_count + kind->stencil_count, scale(splat((real)-job->diagonal_shift * kind->opposing), own));
     if (job->current) {
         for (int l = 0; l < LINK_COUNT(table, kind); l++)
             field = add_link(

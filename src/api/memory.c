@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "fftw_room.h"
 #include "model/demag/long_range.h"
+#include "model/sample/outline.h"
 #include "solve/device/memory.h"
 #include "solve/dynamics/dynamics.h"
 #include "solve/run/memory.h"
@@ -56,9 +57,13 @@ bool sp_workload_fits(sp_workload work, const sp_config *config, const char *nam
     const double rows =
         work.kind == SP_FOR_DYNAMICS ? (double)sp_most_rows(&outline->dynamics) * sizeof(sp_dynamics_row) : 0;
     const double paths = work.kind == SP_FOR_PATH ? sp_exploration_bytes(&outline->hamiltonian, &outline->path) : 0;
-    const double host = sp_problem_bytes(config, outline) + rows + paths + sp_fftw_bytes(range, omp_get_max_threads());
+    // Whether a shape cuts cells shows only in the sample.
+    sp_problem expected = *outline;
+    expected.hamiltonian.has_cut_cells = sp_may_cut_cells(config->root);
+    const double host = sp_problem_bytes(config, outline) + sp_cut_cell_bytes(&expected.hamiltonian, true) + rows +
+                        paths + sp_fftw_bytes(range, omp_get_max_threads());
     const double grains = sp_problem_grain_bytes(config, &outline->grid); // a back end keeps a table of its own
-    const double with_solver = host + grains + solver_bytes(work, outline, options->double_only),
+    const double with_solver = host + grains + solver_bytes(work, &expected, options->double_only),
                  spare = sp_spare_bytes();
     if (with_solver <= spare)
         return true;

@@ -95,7 +95,8 @@ Test(config, names_the_line_the_key_and_the_cause) {
         {MESH "material = { ms = 1; };", "did you mean Ms?"},
         {MESH "material = { Ms = 1; Ku = 1; };", "did you mean Ku1?"},
         {MESH "material = { Ms = -1; };", "at least 0 A/m"},
-        {"", "config: mesh is missing"},
+        {"", "config: material is missing"},
+        {"material = { Ms = 1e6; };", "mesh: cells is missing"},
     };
     for (size_t i = 0; i < COUNT(cases); i++)
         text_problem_refused(cases[i][0], NULL, cases[i][1]);

@@ -50,7 +50,8 @@ static double disc_in_square(double radius_squared, double x, double y) {
 
 Test(cover, a_sphere_has_its_cells_faces_and_normals) {
     const sp_grid mesh = mesh_of(9, 9, 9);
-    sp_cover c = cover_of(&mesh, 4, "shape = \"ellipsoid\"; size = (8.6e-9, 8.6e-9, 8.6e-9);");
+    const char *sphere = "shape = \"ellipsoid\"; size = (8.6e-9, 8.6e-9, 8.6e-9);";
+    sp_cover c = cover_of(&mesh, 0, sphere);
     const double R = 4.3;
     cr_expect(c.cuts);
     cr_expect_float_eq(sum(c.cells, mesh.sites) / (4 * M_PI / 3 * R * R * R), 1, 2e-5, "%.9f",
@@ -65,6 +66,12 @@ Test(cover, a_sphere_has_its_cells_faces_and_normals) {
         cr_expect_float_eq(c.cells[site], f, 1e-3);
         cr_expect_float_eq(c.faces[2][site], disc_in_square(R * R - pow(p.c[2] + 1, 2), p.c[0], p.c[1]), 1e-3);
     }
+    double moment = 0; // of the half beyond x = 1/2, about the centre
+    for (int site = 0; site < mesh.sites; site++)
+        moment += site % 9 > 4 ? (site % 9 - 4) * c.cells[site] + c.levers[3 * (int64_t)site] : 0;
+    cr_expect_float_eq(moment / (M_PI / 4 * pow(R * R - 0.25, 2)), 1, 1e-4);
+    sp_cover_free(&c);
+    c = cover_of(&mesh, 4, sphere);
     const sp_grid fine = mesh_of(36, 36, 36);
     for (int64_t p = 0; p < fine.sites; p++) {
         const sp_vector n = {{c.normals[3 * p], c.normals[3 * p + 1], c.normals[3 * p + 2]}};
@@ -99,8 +106,8 @@ Test(cover, a_pillar_opens_only_its_foot_to_a_film) {
         sp_layer layers[] = {{1e-9, -0.5e-9}, {1e-9, 0.5e-9}};
         mesh.layers = stacked ? layers : NULL;
         mesh.periodic[0] = true;
-        sp_cover c = cover_of(&mesh, 2, pillar);
-        cr_expect_eq(c.split[2], stacked ? 1 : 2);
+        sp_cover c = cover_of(&mesh, 0, pillar);
+        cr_expect(!c.sections[0] && !c.sections[1] && c.sections[2]);
         cr_expect_float_eq(sum(c.faces[2], mesh.sites), M_PI * 2.5 * 2.5, 1e-3);
         cr_expect_float_eq(sum(c.cells, mesh.sites), 36 + M_PI * 2.5 * 2.5, 1e-3);
         cr_expect_eq(sum(c.faces[0], 36), 36);
@@ -112,7 +119,7 @@ Test(cover, a_pillar_opens_only_its_foot_to_a_film) {
 // The shape must not change when x is mirrored, nor when x and y are exchanged.
 static void expect_square_symmetry(int layers, const char *keys) {
     const sp_grid mesh = mesh_of(6, 6, layers);
-    sp_cover c = cover_of(&mesh, 2, keys);
+    sp_cover c = cover_of(&mesh, 0, keys);
     cr_expect(c.cuts);
     for (int site = 0; site < mesh.sites; site++) {
         const int x = site % 6, y = site / 6 % 6, mirrored = site + 5 - 2 * x, exchanged = site + 5 * (x - y);
@@ -120,8 +127,11 @@ static void expect_square_symmetry(int layers, const char *keys) {
         cr_assert(c.faces[1][site] == c.faces[1][mirrored] && c.faces[1][site] == c.faces[0][exchanged], "%s", keys);
         cr_assert(x == 5 || c.faces[0][site] == c.faces[0][mirrored - 1], "%s", keys);
     }
-    for (int p = 0; p < mesh.sites * 4 * c.split[2]; p++) {
-        const int x = p % 12, y = p / 12 % 12, mirrored = p + 11 - 2 * x, exchanged = p + 11 * (x - y);
+    sp_cover_free(&c);
+    c = cover_of(&mesh, 2, keys);
+    cr_assert_eq(c.split[0], c.split[1]);
+    for (int p = 0, n = 6 * c.split[0]; p < n * n * layers * c.split[2]; p++) {
+        const int x = p % n, y = p / n % n, mirrored = p + n - 1 - 2 * x, exchanged = p + (n - 1) * (x - y);
         cr_assert(fabs(c.subcells[p] - c.subcells[mirrored]) + fabs(c.subcells[p] - c.subcells[exchanged]) < 1e-12,
                   "%s", keys);
         cr_assert(c.normals[3 * p] == -c.normals[3 * mirrored] && c.normals[3 * p] == c.normals[3 * exchanged + 1],
@@ -281,7 +291,7 @@ Test(cover, the_fractions_of_a_file_give_back_its_shape) {
     for (int site = 0; site < mesh.sites; site++)
         cr_assert_float_eq(file.cells[site], sphere.cells[site], 1e-3);
     // Planes only stand in for a surface that is this curved; whole voxels would be off by far more.
-    cr_expect_float_eq(sum(file.faces[0], mesh.sites) / sum(sphere.faces[0], mesh.sites), 1, 0.05);
+    cr_expect_float_eq(sum(file.faces[0], mesh.sites) / sum(sphere.faces[0], mesh.sites), 1, 0.015);
     cr_expect_float_eq(8 * sum(resampled.cells, coarse.sites) / sum(sphere.cells, mesh.sites), 1, 3e-3);
     expect_square_symmetry(3, OVF);
     write_scalars(&mesh, sphere.cells, 8e5);

@@ -58,6 +58,41 @@ TEST_BACK_ENDS(an_ellipsoid_has_its_demagnetising_factors) {
     }
 }
 
+// Six numbers a site, in both precisions.
+Test(cpu, the_memory_counts_the_cut_cells_tensors) {
+    workspace_write("sphere.cfg",
+                    "mesh = { cells = (8, 8, 8); }; geometry = { shape = \"ellipsoid\"; diameter = 1e-7; };"
+                    "material = { Ms = 1.2e6; A = 1e-9; }; initial = { type = \"uniform\"; m = (1, 2, 3); };");
+    assert_exit("spinpass check sphere.cfg --json --set mesh.edges=staircase", 0);
+    const double staircase = workspace_number("memory_bytes");
+    assert_exit("spinpass check sphere.cfg --json", 0);
+    cr_expect_gt(workspace_number("memory_bytes") - staircase, 8 * 8 * 8 * 6 * 12);
+}
+
+// A vortex has next to no charges, so what is left of them on the surface shows. The limit of fine cells is from an
+// independent program in NumPy. With each moment at its cell's centre, this mesh is 3% too high.
+TEST_BACK_ENDS(a_vortex_in_a_sphere_has_its_energy_on_a_coarse_mesh) {
+    workspace_choose(backend);
+    workspace_write("sphere.cfg",
+                    "mesh = { cells = (10, 10, 10); }; geometry = { shape = \"ellipsoid\"; diameter = 120e-9; };"
+                    "material = { Ms = 480768; A = 1.3349e-11; Kc1 = -13266; };"
+                    "initial = { type = \"vortex\"; axis = (1, 1, 1); };");
+    assert_exit("spinpass relax sphere.cfg $ON", 0);
+    expect_figure("energy_J.total", 5055 * SP_BOLTZMANN * 293.15, 0.005);
+}
+
+// Joseph's N_z of a cylinder as high as it is wide, which is split only across its axis, wherever that points.
+Test(cpu, a_pillar_has_its_demagnetising_factor) {
+    workspace_write("pillar.cfg", "mesh = { cells = (8, 8, 8); }; material = { Ms = 1.2e6; };"
+                                  "geometry = { shape = \"cylinder\"; size = (1e-8, 1e-8, 1e-8); };"
+                                  "initial = { type = \"uniform\"; m = (0, 0, 1); };");
+    assert_exit("spinpass energy pillar.cfg --json", 0);
+    expect_figure("energy_J.demag", KD * 0.31158 * 10 * VOLUME, 5e-4);
+    assert_exit(
+        "spinpass energy pillar.cfg --json --set 'geometry.rotation=90 deg' --set 'geometry.rotation_axis=(0,1,0)'", 0);
+    expect_figure("energy_J.demag", KD * (1 - 0.31158) / 2 * 10 * VOLUME, 5e-4);
+}
+
 // The same disc as two sheets, as a body, and as a hole in a hole.
 Test(cpu, every_way_to_write_a_disc_has_its_demag) {
     static const char *const ways[] = {

@@ -47,7 +47,7 @@ static sp_vector expected_rate(const sp_problem *p, const double *field, int64_t
     if (!sp_kind_can_move(kind))
         return (sp_vector){{0}};
     const double *size = grid->cell_size,
-                 Ms = kind->moment * sp_grid_sites_per_cell(grid) / (kind->fill * size[0] * size[1] * size[2]);
+                 Ms = kind->moment * sp_grid_sites_per_cell(grid) / (kind->extent * size[0] * size[1] * size[2]);
     const double alpha = kind->alpha, slowed = 1 / (1 + alpha * alpha), gamma = kind->gamma * slowed;
     const sp_vector m = sp_vector_load(p->initial.m, grid->sites, site),
                     torque = sp_vector_cross(m, sp_vector_load(field, grid->sites, site));

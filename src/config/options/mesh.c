@@ -105,7 +105,7 @@ const sp_section sp_field_map_section = {"Field map", NULL, OPTIONS(
     {"scale", SP_OPTION_REAL, .dimension = SP_FIELD, .help = "what a value of 1 stands for; without it, the file's unit"})};
 
 const sp_section sp_mesh_keys = {"Top level, for a mesh", NULL, OPTIONS(
-    {"mesh", SP_OPTION_GROUP, .sample = SP_MESH_ONLY, .required = true, .section = &sp_mesh_section,
+    {"mesh", SP_OPTION_GROUP, .sample = SP_MESH_ONLY, .fallback = "{}", .section = &sp_mesh_section,
      .help = "the grid of cells; an atomistic sample has `lattice` instead"},
     {"material", SP_OPTION_GROUP, .sample = SP_MESH_ONLY, .required = true, .section = &sp_material_section,
      .help = "the magnet's constants"},

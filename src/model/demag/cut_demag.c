@@ -3,6 +3,7 @@
 
 #include "backend.h"
 #include "base/constants.h"
+#include "base/memory.h"
 #include "model/demag/demag.h"
 #include "model/shapes/cover.h"
 
@@ -10,7 +11,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const double MOST_SUBCELLS = 1e6; // whose Fourier transforms take about a second
+static const double MOST_SUBCELLS = 1e6;   // whose Fourier transforms take about a second
+static const double BYTES_A_SUBCELL = 320; // for its fields and their transforms
 
 static const sp_tensor_component COMPONENT[3][3] = {
     {SP_XX, SP_XY, SP_XZ}, {SP_XY, SP_YY, SP_YZ}, {SP_XZ, SP_YZ, SP_ZZ}};
@@ -65,9 +67,9 @@ static void add_fields(const sources *s, sp_long_range kernel, sp_error *error) 
         device->download(device, host, fields + 2 * bytes);
         for (int64_t source = 0; source < count; source++) {
             const int64_t site = cell_of(s, source);
+            const double share = share_of(s, source, site);
             for (int c = axis; c < 3; c++)
-                s->coarse->own_demag[COMPONENT[axis][c] * s->coarse->sites + site] +=
-                    share_of(s, source, site) * host[c * count + source];
+                s->coarse->own_demag[COMPONENT[axis][c] * s->coarse->sites + site] += share * host[c * count + source];
         }
     }
     if (!device || device->failure[0])
@@ -80,11 +82,17 @@ static void add_fields(const sources *s, sp_long_range kernel, sp_error *error) 
     free(h.kind_of);
 }
 
-static void add_fields_of_subcells(const sources *s, sp_error *error) {
+static void add_fields_of_subcells(const sources *s, bool fourth_order, sp_error *error) {
     sp_hamiltonian fine = {.mean_moment = s->coarse->mean_moment,
-                           .fourth_order = s->coarse->fourth_order,
+                           .fourth_order = fourth_order,
                            .long_range = sp_long_range_plan(&s->grid)};
-    if ((s->grid.layers ? sp_stack_demag_build : sp_demag_build)(&fine, &s->grid, error))
+    const double bytes = BYTES_A_SUBCELL * (double)s->grid.sites + 2 * sp_long_range_bytes(&fine.long_range);
+    if (bytes > sp_spare_bytes())
+        sp_error_set(error, SPINPASS_BAD_INPUT,
+                     "the demag of the cut cells needs %.3g GB of memory while it is built, and %.3g GB is left; use "
+                     "fewer cells, or mesh.edges = \"staircase\"",
+                     bytes / 1e9, sp_spare_bytes() / 1e9);
+    else if ((s->grid.layers ? sp_stack_demag_build : sp_demag_build)(&fine, &s->grid, error))
         add_fields(s, fine.long_range, error);
     free(fine.long_range.tensor);
     free(fine.long_range.matrices);
@@ -98,8 +106,8 @@ static void add_surfaces(const sources *s, const sp_cover *cover) {
         if (g == 1 || s->weights[source] == 0)
             continue;
         const int64_t site = cell_of(s, source);
-        const double Ms = h->kinds[h->kind_of[site]].moment /
-                          (sp_site_fill(h, site) * sp_grid_cell_volume(s->mesh, site)),
+        const sp_kind *kind = &h->kinds[h->kind_of[site]];
+        const double Ms = kind->moment / (kind->extent * sp_grid_cell_volume(s->mesh, site)),
                      field = -SP_MU_0 * Ms * (1 - g) * share_of(s, source, site);
         for (int a = 0; a < 3; a++)
             for (int b = a; b < 3; b++)
@@ -108,13 +116,20 @@ static void add_surfaces(const sources *s, const sp_cover *cover) {
     }
 }
 
-static void add_subcells(const sp_hamiltonian *h, const sp_grid *mesh, const sp_shape *outline, int split,
-                         double factor, sp_error *error) {
+typedef struct {
+    int split;
+    double factor;
+    bool convolves;
+} level;
+
+// The kernel of fourth order would blur the flat ends of a prism, whose cells are not split along it.
+static void add_subcells(const sp_hamiltonian *h, const sp_grid *mesh, const sp_shape *outline, level at,
+                         sp_error *error) {
     sp_cover cover = {0};
-    if (!sp_cover_find(outline, mesh, split, &cover, error))
+    if (!sp_cover_find(outline, mesh, at.split, &cover, error))
         return;
     const int each = cover.split[0] * cover.split[1] * cover.split[2];
-    sources s = {h, mesh, *mesh, cover.split, sp_allocate(each * h->sites, sizeof(double), error), factor};
+    sources s = {h, mesh, *mesh, cover.split, sp_allocate(each * h->sites, sizeof(double), error), at.factor};
     s.grid.sites *= each;
     for (int axis = 0; axis < 3; axis++) {
         s.grid.cells[axis] *= cover.split[axis];
@@ -122,18 +137,19 @@ static void add_subcells(const sp_hamiltonian *h, const sp_grid *mesh, const sp_
     }
     for (int64_t source = 0; s.weights && source < s.grid.sites; source++) {
         const sp_kind *kind = &h->kinds[h->kind_of[cell_of(&s, source)]];
-        s.weights[source] = kind->moment / (kind->fill * h->mean_moment) * cover.subcells[source] / each;
+        s.weights[source] = kind->moment / (kind->extent * h->mean_moment) * cover.subcells[source] / each;
     }
     if (s.weights)
         add_surfaces(&s, &cover);
-    if (s.weights && split > 1)
-        add_fields_of_subcells(&s, error);
+    const bool prism = cover.sections[0] || cover.sections[1] || cover.sections[2];
+    if (s.weights && at.convolves)
+        add_fields_of_subcells(&s, h->fourth_order && !prism, error);
     free(s.weights);
     sp_cover_free(&cover);
 }
 
-static void subtract_cells(const sp_hamiltonian *h, const sp_grid *mesh, double factor, sp_error *error) {
-    const sources s = {h, mesh, *mesh, (int[]){1, 1, 1}, sp_allocate(h->sites, sizeof(double), error), -factor};
+static void subtract_cells(const sp_hamiltonian *h, const sp_grid *mesh, sp_error *error) {
+    const sources s = {h, mesh, *mesh, (int[]){1, 1, 1}, sp_allocate(h->sites, sizeof(double), error), -1};
     for (int64_t site = 0; s.weights && site < h->sites; site++)
         s.weights[site] = h->kinds[h->kind_of[site]].moment / h->mean_moment;
     if (s.weights)
@@ -141,27 +157,31 @@ static void subtract_cells(const sp_hamiltonian *h, const sp_grid *mesh, double 
     free(s.weights);
 }
 
-// Four subcells along an edge, and in a small film more, since its flat cells are far from cubes. A large mesh needs
-// fewer, and a stack's kernel grows as the square of its sheets.
-static int split_for(const sp_grid *mesh) {
-    const int axes = sp_grid_divided_axes(mesh);
-    const double wanted = axes == 3 ? 4 : fmax(4, fmin(16, 320 / sqrt(mesh->cells[0] * (double)mesh->cells[1]))),
-                 work = (double)mesh->sites * (mesh->layers ? 3 * mesh->cells[2] : 1);
-    return (int)fmax(1, fmin(wanted, pow(MOST_SUBCELLS / work, 1 / fmax(axes, 1))));
+// Four subcells along an edge, and more where a small shape has a section. A large mesh needs fewer, and a stack's
+// kernel grows as the square of its sheets. A body keeps two for longer, since it needs them to extrapolate.
+static int split_for(const sp_grid *mesh, int axes) {
+    const bool body = sp_grid_divided_axes(mesh) == 3;
+    const double cells = body ? (double)mesh->sites : mesh->cells[0] * (double)mesh->cells[1],
+                 wanted = axes == 3 ? 4 : fmax(4, fmin(16, 320 / sqrt(cells))),
+                 work = (double)mesh->sites * (mesh->layers ? 3 * mesh->cells[2] : 1),
+                 least = body && ldexp(work, axes) <= 4 * MOST_SUBCELLS ? 2 : 1;
+    return (int)fmax(least, fmin(wanted, pow(MOST_SUBCELLS / work, 1 / fmax(axes, 1))));
 }
 
-// In a body the error falls as 1 / split, and is extrapolated away. With a split of 1 the two convolutions cancel, but
-// for what slivers have borrowed.
+// In a body the error falls as 1 / split, or as its square in a prism, and is extrapolated away. Elsewhere, with a
+// split of 1, the two convolutions cancel but for what slivers have borrowed.
 bool sp_cut_demag_build(sp_hamiltonian *h, const sp_grid *mesh, const sp_shape *outline, sp_error *error) {
-    const int split = split_for(mesh), rough = (split + 1) / 2;
-    const double factor = h->fourth_order && split > 1 ? split / (double)(split - rough) : 1;
+    const int axes = 3 - sp_cover_sections(outline, mesh, (bool[3]){0}, error);
+    const int split = split_for(mesh, axes), rough = (split + 1) / 2;
+    const double factor = h->fourth_order && split > 1 ? 1 / (1 - pow(rough / (double)split, axes == 3 ? 1 : 2)) : 1;
+    const bool convolves = split > 1 || sp_grid_divided_axes(mesh) == 3;
     h->own_demag = sp_allocate(SP_TENSOR_COMPONENTS * h->sites, sizeof *h->own_demag, error);
     if (!h->own_demag)
         return false;
-    add_subcells(h, mesh, outline, split, factor, error);
+    add_subcells(h, mesh, outline, (level){split, factor, convolves}, error);
     if (factor > 1 && sp_goes_on(error))
-        add_subcells(h, mesh, outline, rough, 1 - factor, error);
-    if (split > 1 && sp_goes_on(error))
-        subtract_cells(h, mesh, rough > 1 ? 1 : factor, error);
+        add_subcells(h, mesh, outline, (level){rough, 1 - factor, convolves}, error);
+    if (convolves && sp_goes_on(error))
+        subtract_cells(h, mesh, error);
     return sp_goes_on(error);
 }

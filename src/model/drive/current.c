@@ -17,7 +17,8 @@ typedef struct {
 
 // As if its cell were full.
 static double moment_at(const builder *b, int64_t site) {
-    return b->h->kinds[b->h->kind_of[site]].moment / sp_site_fill(b->h, site);
+    const sp_kind *kind = &b->h->kinds[b->h->kind_of[site]];
+    return kind->moment / kind->extent;
 }
 
 static double cell_area(const sp_grid *grid) {

@@ -20,7 +20,7 @@ typedef struct {
 
 // What an outline leaves of a cell and of its faces.
 typedef struct {
-    double fill, faces[SIDES];
+    double fill, extent, faces[SIDES];
 } portion;
 
 // With A2, or to fourth order, a site's links also depend on its neighbours' surroundings. These are indices of
@@ -66,9 +66,10 @@ static surroundings look_around(const sp_sample *sample, int64_t site, const int
 
 static int32_t find_portion(site_classes *classes, int64_t site, const surroundings *key, sp_error *error) {
     const sp_sample *sample = classes->sample;
-    portion left = {1, {1, 1, 1, 1, 1, 1}};
+    portion left = {1, 1, {1, 1, 1, 1, 1, 1}};
     if (site >= 0) {
-        left.fill = sample->fills[site];
+        left.fill = sample->cover.cells[site];
+        left.extent = sample->extents[site];
         for (int side = 0; side < SIDES; side++)
             left.faces[side] = key->neighbour[side] ? sp_outline_face(sample, site, side, &(int64_t){0}) : 1;
     }
@@ -95,7 +96,7 @@ static bool classify_sites(site_classes *classes, int32_t *kind_of, sp_error *er
         for (int y = 0; y < cells[1]; y++) {
             for (int x = 0; x < cells[0]; x++, site++) {
                 surroundings key = look_around(classes->sample, site, (int[]){x, y, z % cells[2]});
-                key.cut = key.material && classes->sample->fills ? find_portion(classes, site % count, &key, error) : 0;
+                key.cut = key.material && classes->sample->extents ? find_portion(classes, site % count, &key, error) : 0;
                 kind_of[site] = sp_key_table_intern(&classes->near, &key, error);
                 if (kind_of[site] < 0 || key.cut < 0)
                     return false;
@@ -189,7 +190,7 @@ static void add_laplacian_links(const site_classes *classes, const surroundings 
     }
     for (int to = 0; to <= SIDES; to++)
         add_exchange(h, offset[to] - offset[from],
-                     -2 * volume * portion_of(classes, cell)->fill * sample->materials[cell->material].A2 *
+                     -2 * volume * portion_of(classes, cell)->extent * sample->materials[cell->material].A2 *
                          (c[from] * c[to]));
 }
 
@@ -257,9 +258,11 @@ static bool add_kind(const site_classes *classes, const surroundings *key, const
                      sp_hamiltonian *h, sp_error *error) {
     const sp_sample *sample = classes->sample;
     const sp_material *material = &sample->materials[key->material];
-    const double fill = portion_of(classes, key)->fill, volume = fill * cell_volume(&sample->grid, key->sheet);
+    const portion *left = portion_of(classes, key);
+    const double volume = left->extent * cell_volume(&sample->grid, key->sheet);
     sp_kind_add(h, material, material->Ms * volume, material->pinned);
-    h->kinds[h->kind_count - 1].fill = fill;
+    h->kinds[h->kind_count - 1].fill = left->fill;
+    h->kinds[h->kind_count - 1].extent = left->extent;
     for (int side = 0; side < SIDES; side++) {
         if (!key->neighbour[side])
             continue;
@@ -293,7 +296,7 @@ static bool make_kinds(const site_classes *classes, sp_hamiltonian *hamiltonian,
 }
 
 static double mean_moment(const sp_sample *sample, const sp_material *mean, const sp_hamiltonian *hamiltonian) {
-    if (!sample->grid.layers && !sample->fills)
+    if (!sample->grid.layers && !sample->extents)
         return mean->Ms * cell_volume(&sample->grid, 0);
     double sum = 0;
     for (int64_t site = 0; site < hamiltonian->sites; site++)
@@ -304,9 +307,9 @@ static double mean_moment(const sp_sample *sample, const sp_material *mean, cons
 bool sp_mesh_lower(const sp_sample *sample, sp_hamiltonian *hamiltonian, sp_error *error) {
     sp_material mean = sp_sample_mean(sample);
     hamiltonian->magnetic_sites = mean.sites;
-    hamiltonian->has_cut_cells = sample->fills != NULL;
+    hamiltonian->has_cut_cells = sample->extents != NULL;
     hamiltonian->fourth_order =
-        sample->fills && sp_grid_divided_axes(&sample->grid) == 3 && !sample->grid.two_sublattices;
+        sample->extents && sp_grid_divided_axes(&sample->grid) == 3 && !sample->grid.two_sublattices;
     hamiltonian->kind_of = sp_allocate(hamiltonian->sites, sizeof *hamiltonian->kind_of, error);
     site_classes classes = {sample,
                             {.key_size = sizeof(portion)},

@@ -6,10 +6,17 @@
 static const double LEAST_FILL = 1e-3;
 // Exchange may be so many times as stiff in a sliver as in the bulk.
 static const double STIFFEST = 1.5;
+// The share of a cut cell's lever that is made up for by moving volume. The kernel of fourth order leaves a half to be
+// done, and slivers draw about a sixth outwards again.
+static const double INWARDS = 2.0 / 3;
 
 bool sp_has_smooth_edges(const sp_setting *root) {
     const sp_setting *mesh = sp_setting_find(root, "mesh");
     return mesh && !sp_setting_is(mesh, "edges", "staircase");
+}
+
+bool sp_may_cut_cells(const sp_setting *root) {
+    return sp_has_smooth_edges(root) && (sp_setting_find(root, "geometry") || sp_setting_first(root, "regions"));
 }
 
 // NAN if it is not given there.
@@ -36,11 +43,15 @@ static sp_shape *outline_of(const sp_setting *root, const sp_grid *grid, sp_erro
                 sp_shape_combine(Ms > 0 ? SP_UNION : SP_DIFFERENCE, magnetic, shape_of(region, grid, error), error);
         has_holes = has_holes || Ms == 0;
     }
-    return sp_shape_combine(SP_INTERSECTION, shape_of(sp_setting_find(root, "geometry"), grid, error), magnetic, error);
+    sp_shape *geometry = shape_of(sp_setting_find(root, "geometry"), grid, error);
+    if (has_holes)
+        return sp_shape_combine(SP_INTERSECTION, geometry, magnetic, error);
+    sp_shape_free(magnetic);
+    return geometry;
 }
 
 bool sp_outline_cover(sp_sample *sample, const sp_setting *root, sp_error *error) {
-    if (!sp_has_smooth_edges(root) || !(sp_setting_find(root, "geometry") || sp_setting_first(root, "regions")))
+    if (!sp_may_cut_cells(root))
         return true;
     sample->outline = outline_of(root, &sample->grid, error);
     const bool found = sample->outline && sp_cover_find(sample->outline, &sample->grid, 0, &sample->cover, error);
@@ -64,8 +75,8 @@ double sp_outline_face(const sp_sample *sample, int64_t site, int side, int64_t 
     return open ? sample->cover.faces[axis][side % 2 ? site : *beyond] : 0;
 }
 
-// The least fill with which a cell's exchange is no stiffer than allowed.
-static double least_fill(const sp_sample *sample, int64_t site) {
+// The least extent with which a cell's exchange is no stiffer than allowed.
+static double least_extent(const sp_sample *sample, int64_t site) {
     double open = 0, all = 0;
     for (int side = 0; side < 6; side++) {
         const double stiffness = sp_grid_is_divided(&sample->grid, side / 2) / pow(sample->grid.cell_size[side / 2], 2);
@@ -85,9 +96,23 @@ static void borrow(sp_sample *sample, const double *spare, int64_t site) {
             sp_grid_is_divided(&sample->grid, side / 2) * sp_outline_face(sample, site, side, &beyond[side]);
         sum += parts[side] = face * fmax(spare[beyond[side]], 0);
     }
-    sample->fills[site] -= spare[site];
+    sample->extents[site] -= spare[site];
     for (int side = 0; side < 6 && sum > 0; side++)
-        sample->fills[beyond[side]] -= fmin(-spare[site] * parts[side] / sum, fmax(spare[beyond[side]], 0) / 2);
+        sample->extents[beyond[side]] -= fmin(-spare[site] * parts[side] / sum, fmax(spare[beyond[side]], 0) / 2);
+}
+
+// A cut cell's moment lies at its centroid, and at its centre it would blur the surface's charges. So it hands
+// some of its volume to the next cell inwards.
+static void move_inwards(sp_sample *sample, int64_t site) {
+    for (int axis = 0; axis < 3; axis++) {
+        const double lever = sample->cover.levers[3 * site + axis];
+        int64_t next;
+        if (sp_outline_face(sample, site, 2 * axis + (lever > 0), &next) > 0 &&
+            sample->material_of[next] == sample->material_of[site]) {
+            sample->extents[site] -= fabs(lever) * INWARDS;
+            sample->extents[next] += fabs(lever) * INWARDS;
+        }
+    }
 }
 
 bool sp_outline_fill(sp_sample *sample, sp_error *error) {
@@ -95,20 +120,26 @@ bool sp_outline_fill(sp_sample *sample, sp_error *error) {
     const int64_t sites = sample->grid.sites;
     if (!f)
         return true;
-    for (int64_t site = 0; site < sites; site++)
+    double *extents = sample->extents = sp_allocate(sites, sizeof *extents, error);
+    double *spare = extents ? sp_allocate(sites, sizeof *spare, error) : NULL;
+    if (!spare)
+        return false;
+    for (int64_t site = 0; site < sites; site++) {
         sample->material_of[site] = f[site] == 0 ? SP_OUTSIDE : sample->material_of[site];
-    sample->fills = sp_allocate(sites, sizeof *sample->fills, error);
-    double *spare = sample->fills ? sp_allocate(sites, sizeof *spare, error) : NULL;
-    for (int64_t site = 0; spare && site < sites; site++)
-        if (sample->materials[sample->material_of[site]].Ms > 0) {
-            sample->fills[site] = f[site];
-            spare[site] = f[site] - (f[site] < 1 ? least_fill(sample, site) : 1 / STIFFEST);
-        }
-    for (int64_t site = 0; spare && site < sites; site++)
+        extents[site] = sample->materials[sample->material_of[site]].Ms > 0 ? f[site] : 0;
+        spare[site] = extents[site];
+    }
+    for (int64_t site = 0; site < sites && sp_grid_divided_axes(&sample->grid) == 3; site++)
+        if (spare[site] > 0 && f[site] < 1)
+            move_inwards(sample, site);
+    for (int64_t site = 0; site < sites; site++)
+        if (spare[site] > 0)
+            spare[site] = extents[site] - (f[site] < 1 ? least_extent(sample, site) : 1 / STIFFEST);
+    for (int64_t site = 0; site < sites; site++)
         if (spare[site] < 0)
             borrow(sample, spare, site);
-    for (int64_t site = 0; spare && site < sites; site++) // so that mirror images share a kind
-        sample->fills[site] = fmax(ldexp(round(ldexp(sample->fills[site], 30)), -30), LEAST_FILL);
+    for (int64_t site = 0; site < sites; site++) // so that mirror images share a kind
+        extents[site] = fmax(ldexp(round(ldexp(extents[site], 30)), -30), LEAST_FILL);
     free(spare);
-    return error->status == SPINPASS_OK;
+    return true;
 }

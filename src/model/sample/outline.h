@@ -5,10 +5,13 @@
 
 bool sp_has_smooth_edges(const sp_setting *root);
 
-// With smooth edges and any shape, gives the sample its outline, and its cover if that cuts a cell.
+// With smooth edges and any shape.
+bool sp_may_cut_cells(const sp_setting *root);
+
+// If it may, gives the sample its outline, and its cover if that cuts a cell.
 bool sp_outline_cover(sp_sample *sample, const sp_setting *root, sp_error *error);
 
-// Once the materials are painted: empties the cells outside the outline, and gives the others their fills.
+// Once the materials are painted: empties the cells outside the outline, and gives the others their extents.
 bool sp_outline_fill(sp_sample *sample, sp_error *error);
 
 // The open share of a cell's face on the side -x, +x, -y, +y, -z or +z, with the cell beyond it; 0 at an open edge.

@@ -304,7 +304,7 @@ void sp_sample_free(sp_sample *sample) {
     free(sample->materials);
     sp_shape_free(sample->outline);
     sp_cover_free(&sample->cover);
-    free(sample->fills);
+    free(sample->extents);
     free(sample->joints);
     free(sample->boundaries);
     *sample = (sp_sample){0};

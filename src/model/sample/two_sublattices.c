@@ -65,7 +65,7 @@ static void share_joints(sp_sample *sample) {
     }
 }
 
-// The whole borrows the outline, the joints and the boundaries of the first. Its fills are those of the cells.
+// The whole borrows the outline, the joints and the boundaries of the first. Its extents are those of the cells.
 static bool lower_both(sp_sample *first, const sp_sample *second, sp_problem *problem, sp_error *error) {
     const int64_t cells = first->grid.sites;
     const int32_t before = first->material_count;

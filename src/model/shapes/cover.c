@@ -9,8 +9,8 @@
 // In boxes: a chord's end this close to a face, or to another end, is there.
 static const double SNAP = 1e-6;
 
-// The lines along a cell's edge, in a plane and in space; and about the most for all cells.
-enum { LINES_IN_PLANE = 128, LINES_IN_SPACE = 32, MOST_LINES = 3000000 };
+// The lines along a cell's edge: in a plane, in space, and to find sections; and about the most for all cells.
+enum { LINES_IN_PLANE = 128, LINES_IN_SPACE = 32, SCOUTING_LINES = 8, MOST_LINES = 3000000 };
 
 // The boxes along one axis.
 typedef struct {
@@ -24,6 +24,7 @@ typedef struct {
 // What the lines of one row of boxes find in one of them.
 typedef struct {
     double length;          // of the chords, but for those that enter through the lower face
+    double lever;           // their first moment about the middle
     int entering;           // more of those than in the box before
     int crossings, outward; // of the surface: all, and those that leave the shape less those that enter
 } tally;
@@ -32,9 +33,13 @@ typedef struct {
     const sp_shape *shape;
     ruler rulers[3];
     double *shares, *weights, *ends;
-    float *normals; // may be NULL
+    float *normals, *levers; // may be NULL
     tally *row;
 } survey;
+
+static double rounded(double share) {
+    return round(share * 0x1p30) * 0x1p-30;
+}
 
 static double position(const ruler *r, int box, int line) {
     return r->layers ? r->layers[box].height : (box - 0.5 * r->count + (line + 0.5) / r->lines) * r->size + r->shift;
@@ -55,6 +60,7 @@ static void add_line(const survey *s, sp_vector point, int axis) {
         s->row[next].entering += sign;
         if (next > 0 && next - place > SNAP) {
             s->row[next - 1].length += sign * (next - place);
+            s->row[next - 1].lever += sign * (next - place) * (1 - next + place) / 2;
             s->row[next - 1].crossings++;
             s->row[next - 1].outward -= sign;
         }
@@ -62,7 +68,7 @@ static void add_line(const survey *s, sp_vector point, int axis) {
 }
 
 // The row along an axis that begins with this box.
-static void add_row(const survey *s, const int box[3], int axis) {
+static void tally_row(const survey *s, const int box[3], int axis) {
     const ruler *r = s->rulers;
     const int u = (axis + 1) % 3, v = (axis + 2) % 3;
     sp_vector point = {{0}};
@@ -73,6 +79,12 @@ static void add_row(const survey *s, const int box[3], int axis) {
             add_line(s, point, axis);
         }
     }
+}
+
+static void add_row(const survey *s, const int box[3], int axis) {
+    const ruler *r = s->rulers;
+    const int u = (axis + 1) % 3, v = (axis + 2) % 3;
+    tally_row(s, box, axis);
     const int64_t strides[3] = {1, r[0].count, (int64_t)r[0].count * r[1].count};
     const double lines = r[u].lines * r[v].lines;
     int64_t at = box[u] * strides[u] + box[v] * strides[v];
@@ -84,6 +96,8 @@ static void add_row(const survey *s, const int box[3], int axis) {
         s->weights[at] += weight;
         if (s->normals && t.outward)
             s->normals[3 * at + axis] = (float)t.outward;
+        if (s->levers && t.crossings)
+            s->levers[3 * at + axis] = (float)rounded(t.lever / lines);
         s->row[i] = (tally){0};
     }
 }
@@ -134,16 +148,16 @@ static bool holds_point(const survey *s, int64_t box) {
     return sp_shape_contains(s->shape, point);
 }
 
-// The share of each box, to be released with free. Normals, if wanted, must be zero at first.
-// NOLINTNEXTLINE(readability-non-const-parameter): the survey writes them
-static double *measure(const sp_shape *shape, const ruler r[3], float *normals, sp_error *error) {
+// The share of each box, to be released with free. It also enters the normals or levers that `wanted` has room for.
+static double *measure(const sp_shape *shape, const ruler r[3], const sp_cover *wanted, sp_error *error) {
     const int64_t boxes = (int64_t)r[0].count * r[1].count * r[2].count;
     const survey s = {.shape = shape,
                       .rulers = {r[0], r[1], r[2]},
                       .shares = sp_allocate(boxes, sizeof *s.shares, error),
                       .weights = sp_allocate(boxes, sizeof *s.weights, error),
                       .ends = sp_allocate(omp_get_max_threads() * ends_a_thread(shape), sizeof *s.ends, error),
-                      .normals = normals,
+                      .normals = wanted->normals,
+                      .levers = wanted->levers,
                       .row = sp_allocate(omp_get_max_threads() * tallies_a_thread(r), sizeof *s.row, error)};
     bool ok = s.shares && s.weights && s.ends && s.row;
     for (int axis = 0; ok && axis < 3; axis++)
@@ -154,7 +168,7 @@ static double *measure(const sp_shape *shape, const ruler r[3], float *normals, 
         s.shares[box] = s.weights[box] > 0 ? s.shares[box] / s.weights[box] : holds_point(&s, box);
         if (fabs(s.shares[box] - 0.5) > 0.5 - 1e-12)
             s.shares[box] = s.shares[box] > 0.5;
-        if (normals)
+        if (s.normals)
             finish_normal(&s, box);
     }
     free(s.weights);
@@ -166,15 +180,11 @@ static double *measure(const sp_shape *shape, const ruler r[3], float *normals, 
     return NULL;
 }
 
-static bool is_section(const sp_grid *mesh, int axis) {
-    return mesh->cells[axis] == 1 || (axis == 2 && mesh->layers);
-}
-
-static int lines_along_edge(const sp_grid *mesh) {
+static int lines_along_edge(const sp_grid *mesh, const bool sections[3]) {
     double rows = 0;
     int dimensions = 0;
     for (int axis = 0; axis < 3; axis++)
-        if (!is_section(mesh, axis)) {
+        if (!sections[axis]) {
             dimensions++;
             rows += (double)mesh->sites / mesh->cells[axis];
         }
@@ -182,29 +192,53 @@ static int lines_along_edge(const sp_grid *mesh) {
     return (int)ceil(dimensions == 3 ? fmin(sqrt(lines), LINES_IN_SPACE) : fmin(lines, LINES_IN_PLANE));
 }
 
-static void rule(const sp_grid *mesh, int split, ruler rulers[3]) {
-    const int lines = (int)fmax(ceil((double)lines_along_edge(mesh) / split), 4);
+static void rule(const sp_grid *mesh, const bool sections[3], int split, ruler rulers[3]) {
+    const int lines = (int)fmax(ceil((double)lines_along_edge(mesh, sections) / split), 4);
     for (int axis = 0; axis < 3; axis++)
         rulers[axis] =
-            is_section(mesh, axis)
+            sections[axis]
                 ? (ruler){mesh->cells[axis], 1, mesh->cell_size[axis], true, .layers = axis == 2 ? mesh->layers : NULL}
                 : (ruler){.count = mesh->cells[axis] * split, .lines = lines, .size = mesh->cell_size[axis] / split};
 }
 
-static double rounded(double share) {
-    return round(share * 0x1p30) * 0x1p-30;
+// Whether a line along the axis meets the surface within a cell.
+static bool is_crossed(const sp_shape *shape, const sp_grid *mesh, int axis, sp_error *error) {
+    survey s = {.shape = shape, .ends = sp_allocate(ends_a_thread(shape), sizeof *s.ends, error)};
+    rule(mesh, (bool[3]){false}, 1, s.rulers);
+    for (ruler *r = s.rulers; r < s.rulers + 3; r++)
+        r->lines = (int)fmin(r->lines, SCOUTING_LINES);
+    s.row = sp_allocate(tallies_a_thread(s.rulers), sizeof *s.row, error);
+    const int u = (axis + 1) % 3, v = (axis + 2) % 3;
+    bool crossed = false;
+    for (int box[3] = {0}; !crossed && box[v] < mesh->cells[v] && sp_goes_on(error); box[v]++) {
+        for (box[u] = 0; box[u] < mesh->cells[u]; box[u]++)
+            tally_row(&s, box, axis);
+        for (int i = 0; i < mesh->cells[axis]; i++)
+            crossed = crossed || s.row[i].crossings > 0;
+    }
+    free(s.ends);
+    free(s.row);
+    return crossed;
+}
+
+int sp_cover_sections(const sp_shape *shape, const sp_grid *mesh, bool sections[3], sp_error *error) {
+    const bool body = sp_grid_divided_axes(mesh) == 3;
+    for (int axis = 0; axis < 3; axis++)
+        sections[axis] = body ? !is_crossed(shape, mesh, axis, error) : !sp_grid_is_divided(mesh, axis);
+    return sections[0] + sections[1] + sections[2];
 }
 
 static bool find_cells(const sp_shape *shape, const sp_grid *mesh, int split, sp_cover *cover, sp_error *error) {
     ruler r[3];
-    rule(mesh, split > 0 ? split : 1, r);
+    rule(mesh, cover->sections, split > 0 ? split : 1, r);
     int *k = cover->split;
     for (int axis = 0; axis < 3; axis++)
         k[axis] = r[axis].count / mesh->cells[axis];
     const int each = k[0] * k[1] * k[2];
-    if ((split > 0 && !(cover->normals = sp_allocate(mesh->sites * each, 3 * sizeof(float), error))) ||
+    float **vectors = split > 0 ? &cover->normals : &cover->levers;
+    if (!(*vectors = sp_allocate(mesh->sites * each, 3 * sizeof(float), error)) ||
         !(cover->cells = sp_allocate(mesh->sites, sizeof *cover->cells, error)) ||
-        !(cover->subcells = measure(shape, r, cover->normals, error)))
+        !(cover->subcells = measure(shape, r, cover, error)))
         return false;
     const double *g = cover->subcells;
     for (int z = 0; z < r[2].count; z++)
@@ -225,21 +259,23 @@ static bool find_cells(const sp_shape *shape, const sp_grid *mesh, int split, sp
 }
 
 // The share of each cell's section just within its face on the side -1 or 1.
-static double *measure_side(const sp_shape *shape, const sp_grid *mesh, int axis, int side, sp_error *error) {
+static double *measure_side(const sp_shape *shape, const sp_grid *mesh, const bool sections[3], int axis, int side,
+                            sp_error *error) {
     ruler r[3];
-    rule(mesh, 1, r);
+    rule(mesh, sections, 1, r);
     r[axis].section = true;
     r[axis].lines = 1;
     r[axis].shift = side * (0.5 - 2 * SNAP) * r[axis].size;
-    return measure(shape, r, NULL, error);
+    return measure(shape, r, &(sp_cover){0}, error);
 }
 
-// A face is as open as the less open of its two sides.
+// A face is as open as the less open of its two sides. The planes of a file's fractions do not quite meet there, and
+// the lesser would always be too little, so they have their geometric mean.
 static bool find_faces(const sp_shape *shape, const sp_grid *mesh, int axis, sp_cover *cover, sp_error *error) {
-    const bool measured = cover->cuts && !is_section(mesh, axis);
+    const bool measured = cover->cuts && !cover->sections[axis], ragged = sp_shape_is_ragged(shape);
     const double *f = cover->cells;
-    double *upper = measured ? measure_side(shape, mesh, axis, 1, error) : NULL;
-    double *lower = upper ? measure_side(shape, mesh, axis, -1, error) : NULL;
+    double *upper = measured ? measure_side(shape, mesh, cover->sections, axis, 1, error) : NULL;
+    double *lower = upper ? measure_side(shape, mesh, cover->sections, axis, -1, error) : NULL;
     double *faces = cover->faces[axis] = lower || !measured ? sp_allocate(mesh->sites, sizeof *faces, error) : NULL;
     for (int64_t site = 0; faces && site < mesh->sites; site++) {
         int cell[3];
@@ -250,7 +286,7 @@ static bool find_faces(const sp_shape *shape, const sp_grid *mesh, int axis, sp_
         const int64_t next = sp_grid_site(mesh, cell, 0);
         faces[site] = fmin(f[site], f[next]);
         if (lower && faces[site] > 0 && faces[site] < 1)
-            faces[site] = rounded(fmin(upper[site], lower[next]));
+            faces[site] = rounded(ragged ? sqrt(upper[site] * lower[next]) : fmin(upper[site], lower[next]));
     }
     free(upper);
     free(lower);
@@ -259,8 +295,9 @@ static bool find_faces(const sp_shape *shape, const sp_grid *mesh, int axis, sp_
 
 bool sp_cover_find(const sp_shape *shape, const sp_grid *mesh, int split, sp_cover *cover, sp_error *error) {
     *cover = (sp_cover){0};
-    bool ok = find_cells(shape, mesh, split, cover, error);
-    for (int axis = 0; ok && axis < 3; axis++)
+    sp_cover_sections(shape, mesh, cover->sections, error);
+    bool ok = sp_goes_on(error) && find_cells(shape, mesh, split, cover, error);
+    for (int axis = 0; ok && split == 0 && axis < 3; axis++)
         ok = find_faces(shape, mesh, axis, cover, error);
     if (!ok)
         sp_cover_free(cover);
@@ -273,5 +310,6 @@ void sp_cover_free(sp_cover *cover) {
         free(cover->faces[axis]);
     free(cover->subcells);
     free(cover->normals);
+    free(cover->levers);
     *cover = (sp_cover){0};
 }

@@ -195,6 +195,10 @@ sp_bounds sp_shape_bounds(const sp_shape *shape) {
     return box;
 }
 
+bool sp_shape_is_ragged(const sp_shape *shape) {
+    return shape->a ? sp_shape_is_ragged(shape->a) || sp_shape_is_ragged(shape->b) : shape->solid && shape->solid->ragged;
+}
+
 bool sp_shape_has_voxels(const sp_setting *setting) {
     bool found = sp_setting_is(setting, "shape", "file") || sp_setting_is(setting, "shape", "png");
     for (const sp_setting *part = sp_setting_first(setting, "shapes"); part; part = part->next)

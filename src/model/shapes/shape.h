@@ -34,6 +34,9 @@ size_t sp_shape_room(const sp_shape *shape);
 // which the shape goes right through, and for files that are stretched over the mesh.
 sp_bounds sp_shape_bounds(const sp_shape *shape);
 
+// Whether it has a file of fractions among its parts.
+bool sp_shape_is_ragged(const sp_shape *shape);
+
 // Whether it has an OVF file or a picture among its parts.
 bool sp_shape_has_voxels(const sp_setting *setting);
 

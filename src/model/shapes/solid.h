@@ -27,6 +27,7 @@ struct sp_solid {
     double (*reach)(const sp_solid *solid, sp_vector direction); // the largest direction . r; NULL if it has no bounds
     void (*release)(sp_solid *solid);                            // what it holds; may be NULL
     int most_ends;
+    bool ragged; // its surface is estimated in pieces, which do not quite meet
 };
 
 sp_solid *sp_convex_read(const sp_setting *shape, sp_error *error);

@@ -29,7 +29,14 @@ double sp_demag_bytes(const sp_long_range *range, int images, double real) {
            fmax(8 * scratch, fmin(real * scratch * (images - 2), 256e6 + !range->folded * real * kernel));
 }
 
+// A site has its fill and its demag tensor. A kind has the numbers and offsets of its links and stencils.
+double sp_cut_cell_bytes(const sp_hamiltonian *h, bool double_only) {
+    const double of_sites = (1.0 + (h->long_range.padded[0] > 0 ? SP_TENSOR_COMPONENTS : 0)) * (double)h->sites,
+                 of_kinds = (4 + 7.0 * h->most_links + 15.0 * h->most_stencils) * h->kind_count;
+    return h->has_cut_cells ? (double_only ? 8 : 12) * (of_sites + of_kinds) : 0;
+}
+
 double sp_state_bytes(const sp_hamiltonian *hamiltonian, int fields) {
     return 8 * (3.0 + fields) * (double)sp_host_field_size(hamiltonian) +
-           sp_demag_bytes(&hamiltonian->long_range, 3, 8);
+           sp_demag_bytes(&hamiltonian->long_range, 3, 8) + sp_cut_cell_bytes(hamiltonian, true);
 }

@@ -64,7 +64,7 @@ double sp_drive_next_edge(const sp_problem *problem, double time) {
 static double heun_step(const sp_kind *kind, double stiffest, double temperature) {
     const double slowing = hypot(1, kind->alpha), turn = sp_clamp(cbrt(0.08 * kind->alpha), 0.02, 0.2);
     return fmin(turn * slowing / (kind->gamma * stiffest),
-                0.15 * 0.15 * slowing * slowing * kind->moment / kind->fill /
+                0.15 * 0.15 * slowing * slowing * kind->moment / kind->extent /
                     (4 * kind->alpha * kind->gamma * SP_BOLTZMANN * temperature));
 }
 

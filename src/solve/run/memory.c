@@ -24,7 +24,7 @@ static double peak_bytes(const sp_hamiltonian *h, const sp_path_settings *path, 
         path->explore * each * real * (RACING_IMAGES + 2) * sp_minimiser_field_count((int)fmax(plan.band_depth, 1));
     return sites * (each * real * room * sp_minimiser_field_count(plan.band_depth) +
                     fmax(race, each * 8 * search_fields(plan.search_depth)) + tables) +
-           sp_demag_bytes(&h->long_range, images, real);
+           sp_demag_bytes(&h->long_range, images, real) + sp_cut_cell_bytes(h, double_only);
 }
 
 sp_memory_plan sp_memory_plan_for(const sp_hamiltonian *hamiltonian, const sp_path_settings *path, bool double_only,

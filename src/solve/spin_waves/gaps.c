@@ -26,7 +26,8 @@ typedef struct {
 } cell;
 
 static double magnetic_volume(const sp_problem *problem, int64_t site) {
-    return sp_site_fill(&problem->hamiltonian, site) * sp_grid_cell_volume(&problem->grid, site);
+    const sp_hamiltonian *h = &problem->hamiltonian;
+    return h->kinds[h->kind_of[site]].extent * sp_grid_cell_volume(&problem->grid, site);
 }
 
 // That of the other sublattice in the site's cell, or 0.
