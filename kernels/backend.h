@@ -11,6 +11,7 @@
 #pragma once
 
 #include "hamiltonian.h"
+#include "leg_job.h"
 
 #include <stddef.h>
 
@@ -147,6 +148,7 @@ typedef struct {
     void (*sum)(sp_device *device, const sp_sum_job *jobs, int count, sp_norm *results);
     void (*move)(sp_device *device, const sp_move_job *jobs, int count);
     void (*interpolate)(sp_device *device, const sp_interpolate_job *jobs, int count);
+    void (*leg)(sp_device *device, const sp_leg_job *jobs, int count);
     void (*chebyshev)(sp_device *device, const sp_chebyshev_job *jobs, int count);
     void (*turn)(sp_device *device, const sp_turn_job *jobs, int count);
     void (*advance)(sp_device *device, const sp_advance_job *jobs, int count, sp_advance *results);

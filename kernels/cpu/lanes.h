@@ -35,6 +35,7 @@ typedef double wide_lanes __attribute__((vector_size(REGISTER_BYTES)));
 #if defined(__x86_64__) && defined(__GLIBC__) && __GLIBC_MINOR__ >= 35 && !defined(__clang__)
 __attribute__((simd("notinbranch"))) double atan2(double, double);
 __attribute__((simd("notinbranch"))) real FOR_REAL(cosf, cos)(real);
+__attribute__((simd("notinbranch"))) real FOR_REAL(expf, exp)(real);
 __attribute__((simd("notinbranch"))) real FOR_REAL(logf, log)(real);
 #endif
 
@@ -130,6 +131,10 @@ SITE lanes lanes_atan2(lanes y, lanes x) {
 
 SITE lanes lane_numbers(void) {
     EACH_LANE((real)k);
+}
+
+SITE lanes lanes_exp(lanes x) {
+    EACH_LANE(FOR_REAL(expf, exp)(x[k]));
 }
 
 SITE lanes lanes_log(lanes x) {

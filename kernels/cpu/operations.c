@@ -1,6 +1,7 @@
 // The loops of the CPU back end around the physics in site/.
 #include "cpu/kinds.h"
 #include "cpu/variant.h"
+#include "site/leg.h"
 #include "site/motion.h"
 #include "site/sphere.h"
 
@@ -96,6 +97,7 @@ REDUCING(tangent, BY_PIECE, separation, 2, 2)
 REDUCING(sum, BY_PIECE, norm, 1, 1)
 PLAIN(move, BY_PIECE)
 PLAIN(interpolate, BY_PIECE)
+PLAIN(leg, BY_PIECE)
 PLAIN(chebyshev, BY_JOB)
 PLAIN(turn, BY_PIECE)
 REDUCING(advance, BY_JOB, advance, 3, 1)
@@ -137,7 +139,7 @@ static void close_variant(cpu_device *device) {
 #endif
 
 const cpu_variant VARIANT = {
-    {evaluate, hessian, run_tangent, run_sum, run_move, run_interpolate, run_chebyshev, run_turn, advance, run_convert,
-     cpu_gram, cpu_combine},
+    {evaluate, hessian, run_tangent, run_sum, run_move, run_interpolate, run_leg, run_chebyshev, run_turn, advance,
+     run_convert, cpu_gram, cpu_combine},
     close_variant,
 };

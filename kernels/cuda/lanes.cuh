@@ -11,6 +11,7 @@
 #define UNROLLED _Pragma("unroll")
 #define ROLLED _Pragma("unroll 1")
 
+constexpr int LANES = 1;
 using lanes = real;
 using words = uint32_t;
 
@@ -68,6 +69,10 @@ SITE lanes lanes_cos(lanes x) {
 
 SITE lanes lanes_atan2(lanes y, lanes x) {
     return FOR_REAL(atan2f, atan2)(y, x);
+}
+
+SITE lanes lanes_exp(lanes x) {
+    return FOR_REAL(expf, exp)(x);
 }
 
 SITE lanes lanes_log(lanes x) {

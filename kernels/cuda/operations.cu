@@ -83,7 +83,7 @@ constexpr bool follows_links = std::is_same_v<Job, sp_advance_job> || std::is_sa
 
 // Blocks that a multiprocessor should hold, and so the registers that a thread may have.
 template <typename Job>
-constexpr int occupancy_of_three = SP_BITS == 64                                                                  ? 2
+constexpr int occupancy_of_three = SP_BITS == 64 || std::is_same_v<Job, sp_leg_job>                               ? 2
                                    : std::is_same_v<Job, sp_advance_job>                                          ? 4
                                    : std::is_same_v<Job, sp_evaluate_job> || std::is_same_v<Job, sp_hessian_job>  ? 5
                                    : std::is_same_v<Job, sp_tangent_job> || std::is_same_v<Job, sp_chebyshev_job> ? 6
@@ -226,8 +226,9 @@ cuda_variant const &SPINS_VARIANT() {
     static const cuda_variant operations = {
         {evaluate, hessian, reducing<sp_tangent_job, tangent_site, sp_separation, 2>,
          reducing<sp_sum_job, sum_site, sp_norm, 1>, plain<sp_move_job, move_site>,
-         plain<sp_interpolate_job, interpolate_site>, plain<sp_chebyshev_job, chebyshev_site>,
-         plain<sp_turn_job, turn_site>, advance, plain<sp_convert_job, convert_site>, gram, combine},
+         plain<sp_interpolate_job, interpolate_site>, plain<sp_leg_job, leg_site>,
+         plain<sp_chebyshev_job, chebyshev_site>, plain<sp_turn_job, turn_site>, advance,
+         plain<sp_convert_job, convert_site>, gram, combine},
         close_variant,
     };
     return operations;

@@ -25,6 +25,7 @@ namespace VARIANT {
 #include "cuda/lanes.cuh"
 
 inline namespace SPINS {
+#include "site/leg.h"
 #include "site/motion.h"
 #include "site/sphere.h"
 

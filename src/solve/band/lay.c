@@ -18,9 +18,9 @@ static void insert(sp_solver *solver, sp_chain *chain, int index, const double *
 }
 
 static void insert_along(sp_solver *solver, sp_chain *chain, int index, const sp_leg *leg, double t) {
-    sp_leg_state(leg, t, leg->change->scratch);
-    sp_seed_host(solver, leg->change->scratch);
-    insert(solver, chain, index, leg->change->scratch);
+    void *m = sp_leg_state(solver, leg, t);
+    sp_seed(solver, m);
+    sp_chain_insert(solver, chain, index, m, SP_DOUBLE);
 }
 
 // What lies between two states, in at most so many steps, before image `index`.
@@ -40,7 +40,7 @@ static void insert_between(sp_solver *solver, sp_chain *chain, int index, const 
         sp_seed_host(solver, middle);
         insert(solver, chain, index, middle);
     }
-    sp_change_close(&change);
+    sp_change_close(solver, &change);
     free(middle);
 }
 
@@ -68,7 +68,7 @@ bool sp_chain_lay_anew(sp_solver *solver, sp_chain *chain, int first, int last, 
         sp_chain_remove(solver, chain, first + 1, last);
     for (int k = 1, steps = (int)fmin(leg.steps, SP_MOST_ADDED); lower && k < steps; k++)
         insert_along(solver, chain, first + k, &leg, (double)k / steps);
-    sp_change_close(&change);
+    sp_change_close(solver, &change);
     free(from);
     free(to);
     return lower;
@@ -144,7 +144,8 @@ sp_band sp_band_along(sp_solver *solver, const sp_leg *leg, int images) {
         if (t > 0 && t < 1 - 1e-9)
             insert_along(solver, chain, k, leg, t);
         else
-            insert(solver, chain, chain->count, leg->change->states[k > 0]);
+            sp_chain_insert(solver, chain, k, sp_block_field(&leg->change->fields, SP_CHANGE_FROM + (k > 0)),
+                            SP_DOUBLE);
     }
     if (!sp_solver_running(solver))
         return band;

@@ -10,6 +10,7 @@ typedef enum {
     SP_SUM,
     SP_MOVE,
     SP_INTERPOLATE,
+    SP_LEG,
     SP_CHEBYSHEV,
     SP_TURN,
     SP_ADVANCE,

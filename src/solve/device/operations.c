@@ -32,6 +32,9 @@ static void launch(sp_solver *solver, sp_batch b) {
     case SP_INTERPOLATE:
         back_end->interpolate(device, b.jobs, b.count);
         break;
+    case SP_LEG:
+        back_end->leg(device, b.jobs, b.count);
+        break;
     case SP_CHEBYSHEV:
         if (sp_solver_poll(solver)) // the many steps of one polynomial can take seconds
             back_end->chebyshev(device, b.jobs, b.count);
@@ -92,6 +95,10 @@ void sp_move(sp_solver *solver, sp_precision precision, const sp_move_job *jobs,
 
 void sp_interpolate(sp_solver *solver, sp_precision precision, const sp_interpolate_job *jobs, int count) {
     sp_submit(solver, BATCH(SP_INTERPOLATE, NULL));
+}
+
+void sp_leg_states(sp_solver *solver, sp_precision precision, const sp_leg_job *jobs, int count) {
+    sp_submit(solver, BATCH(SP_LEG, NULL));
 }
 
 void sp_chebyshev(sp_solver *solver, sp_precision precision, const sp_chebyshev_job *jobs, int count) {

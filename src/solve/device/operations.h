@@ -11,6 +11,7 @@ void sp_tangent(sp_solver *solver, sp_precision precision, const sp_tangent_job 
 void sp_sum(sp_solver *solver, sp_precision precision, const sp_sum_job *jobs, int count, sp_norm *results);
 void sp_move(sp_solver *solver, sp_precision precision, const sp_move_job *jobs, int count);
 void sp_interpolate(sp_solver *solver, sp_precision precision, const sp_interpolate_job *jobs, int count);
+void sp_leg_states(sp_solver *solver, sp_precision precision, const sp_leg_job *jobs, int count);
 void sp_chebyshev(sp_solver *solver, sp_precision precision, const sp_chebyshev_job *jobs, int count);
 void sp_turn(sp_solver *solver, sp_precision precision, const sp_turn_job *jobs, int count);
 void sp_advance_stage(sp_solver *solver, sp_precision precision, const sp_advance_job *jobs, int count,

@@ -5,8 +5,6 @@
 #include "solve/guess/carry.h"
 #include "solve/guess/fronts.h"
 
-#include <stdlib.h>
-
 // A front with a vortex relaxes much further than a plain one, so it is tried unless it starts this many times higher.
 static const double VORTEX_HANDICAP = 2;
 // A mode lies at a soft spot if it is spread over less than this share of the sites that change.
@@ -79,10 +77,10 @@ static void add_fronts_along(maker *m, sp_vector normal) {
 }
 
 // One that grows from a spot of `from`, or shrinks to one of `to`.
-static void add_ball(maker *m, sp_vector centre, bool inwards) {
+static void add_ball(maker *m, sp_vector centre, void *offsets, bool inwards) {
     const sp_change *change = &m->all->change;
-    sp_leg leg = {change,  SP_BALL, .normal = {{1, 0, 0}}, .centre = sp_vector_mix(1, centre, -1, change->centre),
-                  inwards, m->width};
+    sp_leg leg = {change, SP_BALL, .normal = {{1, 0, 0}}, centre, offsets, inwards, m->width};
+    sp_upload_offsets(m->solver, change, centre, offsets);
     sp_leg_fit(&leg);
     sp_leg radial = leg;
     const double t = inwards ? 0.6 : 0.4, plain = sp_choose_sense(m->solver, &leg, SP_FIXED, t);
@@ -91,27 +89,27 @@ static void add_ball(maker *m, sp_vector centre, bool inwards) {
 
 static void find_modes(maker *m, int end) {
     sp_solver *solver = m->solver;
-    sp_block state = sp_block_allocate(solver, SP_DOUBLE, 1);
     sp_modes modes = sp_modes_open(solver, SP_GUIDING_MODES, 0);
-    sp_upload(solver, state.memory, m->all->change.states[end]);
-    sp_modes_move_to(solver, &modes, state.memory);
+    sp_modes_move_to(solver, &modes, sp_block_field(&m->all->change.fields, SP_CHANGE_FROM + end));
     sp_modes_solve(solver, &modes, 0, 0.03, 1e-3 * solver->scales.local, 5); // rough ones will do
-    for (int k = 0; k < modes.count; k++)
-        m->all->modes[end][k] = sp_field_download(solver, sp_modes_vector(&modes, k));
+    for (int k = 0; k < modes.count; k++) {
+        m->all->guides[end][k] = sp_block_allocate(solver, SP_DOUBLE, 2);
+        sp_field_copy(solver, m->all->guides[end][k].memory, SP_DOUBLE, sp_modes_vector(&modes, k), SP_DOUBLE);
+    }
     sp_modes_close(solver, &modes);
-    sp_block_release(solver, &state);
 }
 
 // All spins turn the way of the mode or against it, and if that lies at a soft spot, a front starts there.
-static void add_guided_by(maker *m, const double *mode, int end) {
+static void add_guided_by(maker *m, const sp_block *guide, int end) {
     const sp_change *change = &m->all->change;
     const sp_grid *grid = &change->problem->grid;
     for (int sense = 0; sense < 2; sense++)
-        add(m, (sp_leg){change, SP_ROTATION, 4, .sense = SP_PATTERN, .angle = SP_PI * sense, .pattern = mode});
+        add(m, (sp_leg){change, SP_ROTATION, 4, .sense = SP_PATTERN, .angle = SP_PI * sense, .pattern = guide->memory});
+    sp_download(m->solver, change->scratch, guide->memory);
     double sums[2] = {0}, peak = 0;
     sp_vector spot = {{0}};
     for (int64_t site = 0; site < grid->sites; site++) {
-        const sp_vector v = sp_vector_load(mode, grid->sites, site);
+        const sp_vector v = sp_vector_load(change->scratch, grid->sites, site);
         const double squared = sp_vector_dot(v, v) * change->weights[site];
         spot = squared > peak ? sp_grid_offset(grid, (sp_vector){{0}}, site) : spot;
         peak = fmax(peak, squared);
@@ -119,7 +117,7 @@ static void add_guided_by(maker *m, const double *mode, int end) {
         sums[1] += change->weights[site];
     }
     if (sums[0] < SOFT_SPOT * peak * sums[1])
-        add_ball(m, spot, end == 1);
+        add_ball(m, spot, sp_block_field(guide, 1), end == 1);
 }
 
 void sp_candidates_open(sp_solver *solver, const double *from, const double *to, sp_candidates *candidates) {
@@ -130,13 +128,15 @@ void sp_candidates_open(sp_solver *solver, const double *from, const double *to,
     maker m = {solver, candidates, .width = 2 * change->step};
     for (int end = 0; end < 2; end++)
         m.energies[end] = sp_leg_energy(solver, &(sp_leg){change, .kind = SP_ROTATION}, end);
+    sp_texture texture;
+    sp_find_texture(change, &texture);
     sp_vector normals[SP_MOST_NORMALS];
     const int count = sp_front_normals(change, true, normals);
     for (int k = 0; k < count && sp_solver_running(solver); k++) {
         add_fronts_along(&m, normals[k]);
-        add(&m, sp_exit_along(change, normals[k]));
+        add(&m, sp_exit_along(change, &texture, normals[k]));
     }
-    add(&m, sp_exit_along(change, sp_way_to_vacuum(change)));
+    add(&m, sp_exit_along(change, &texture, sp_way_to_vacuum(change)));
     sp_leg unwinding = sp_unwinding_towards(change, (sp_vector){{1, 0, 0}}); // along a mirror plane, as a rule
     add(&m, unwinding);
     unwinding.normal = (sp_vector){{0.28, 0.96, 0}}; // and off any
@@ -145,13 +145,13 @@ void sp_candidates_open(sp_solver *solver, const double *from, const double *to,
     const int ends = fabs(m.energies[0] - m.energies[1]) > sp_energy_resolution(solver) ? 2 : 1;
     for (int end = 0; end < ends && sp_solver_running(solver); end++) {
         find_modes(&m, end);
-        for (int k = 0; k < SP_GUIDING_MODES && candidates->modes[end][k] && sp_solver_running(solver); k++)
-            add_guided_by(&m, candidates->modes[end][k], end);
+        for (int k = 0; k < SP_GUIDING_MODES && candidates->guides[end][k].memory && sp_solver_running(solver); k++)
+            add_guided_by(&m, &candidates->guides[end][k], end);
     }
 }
 
-void sp_candidates_close(sp_candidates *candidates) {
-    sp_change_close(&candidates->change);
+void sp_candidates_close(sp_solver *solver, sp_candidates *candidates) {
+    sp_change_close(solver, &candidates->change);
     for (int k = 0; k < 2 * SP_GUIDING_MODES; k++)
-        free(candidates->modes[k % 2][k / 2]);
+        sp_block_release(solver, &candidates->guides[k % 2][k / 2]);
 }

@@ -115,14 +115,11 @@ static void drop_losers(sp_solver *solver, race *r, int count) {
 }
 
 // States along a part that the race left out, so close that the guess can carry a texture from each to the next.
-static void add_way_points(const sp_leg *leg, double from, double to, sp_path *guess, sp_error *error) {
+static void add_way_points(sp_solver *solver, const sp_leg *leg, double from, double to, sp_path *guess,
+                           sp_error *error) {
     const int gaps = (int)ceil((to - from) * leg->steps / WAY_POINT_STEPS);
-    for (int k = 1; k < gaps; k++) {
-        double *m = sp_allocate(sp_host_field_size(&leg->change->problem->hamiltonian), sizeof *m, error);
-        if (m)
-            sp_leg_state(leg, from + (to - from) * k / gaps, m);
-        sp_path_add(guess, m, error);
-    }
+    for (int k = 1; k < gaps; k++)
+        sp_path_add(guess, sp_field_download(solver, sp_leg_state(solver, leg, from + (to - from) * k / gaps)), error);
 }
 
 static void keep(sp_solver *solver, const runner *own, const race *r, const sp_path *ends, sp_paths *guesses) {
@@ -132,14 +129,14 @@ static void keep(sp_solver *solver, const runner *own, const race *r, const sp_p
     sp_path guess = sp_path_for(solver->problem);
     sp_block state = sp_block_allocate(solver, SP_DOUBLE, 1);
     sp_path_append(&guess, ends, 0, 0, h, &error);
-    add_way_points(own->leg, 0, own->leg->first, &guess, &error);
+    add_way_points(solver, own->leg, 0, own->leg->first, &guess, &error);
     for (int k = own->leg->first == 0; k < chain->count - (own->leg->last == 0); k++) {
         sp_state_copy(solver, state.memory, SP_DOUBLE, sp_minimiser_state(&chain->images[k].minimiser),
                       chain->precision);
         sp_path_add(&guess, sp_field_download(solver, state.memory), &error);
     }
     sp_block_release(solver, &state);
-    add_way_points(own->leg, 1 - own->leg->last, 1, &guess, &error);
+    add_way_points(solver, own->leg, 1 - own->leg->last, 1, &guess, &error);
     double *m = sp_allocate(sp_host_field_size(h), sizeof *m, &error);
     if (sp_path_add(&guess, m ? memcpy(m, ends->images[1].m, sp_host_field_size(h) * sizeof *m) : NULL, &error) &&
         guess.minima) {
@@ -191,7 +188,7 @@ static int race_between(sp_solver *solver, race *r, const sp_path *ends, sp_path
                                                                           (solver->precision == SP_SINGLE ? 2.0 : 1));
     for (int first = 0; first < count && sp_solver_running(solver); first += width)
         run_heat(solver, r, candidates->legs + first, (int)fmin(width, count - first), ends, guesses);
-    sp_candidates_close(candidates);
+    sp_candidates_close(solver, candidates);
     free(candidates);
     return count;
 }

@@ -6,11 +6,25 @@
 static const double LARGEST_TEXTURE = 0.6;
 // A texture has left when this share of it is still inside, and a race starts so many steps before it meets the edge.
 static const double LEFT = 0.01;
-enum { RUN_UP = 3, MOST_SAMPLES = 4099 };
+enum { RUN_UP = 3 };
 // A shift may leave this part of the change. That is much, since a way-point is drawn at a guessed size.
 static const double UNEXPLAINED = 0.7;
 // The weight of a turn by 60 degrees. Less is no core of a texture: the twist at an edge, say, which a way-point lacks.
 static const double CORE = 0.25;
+
+// The site from which a shift by whole cells leads to this one; -1 if there is no magnet there.
+static int64_t source_of(const sp_problem *problem, int64_t site, const int shift[3]) {
+    const int64_t source = sp_before_shift(problem->grid.cells, problem->grid.periodic, site, shift);
+    return source >= 0 && problem->hamiltonian.kinds[problem->hamiltonian.kind_of[source]].moment > 0 ? source : -1;
+}
+
+// The site must be magnetic.
+static int64_t nearest_source(const sp_problem *problem, int64_t site, const int shift[3]) {
+    int64_t source = -1;
+    for (int cells[] = {shift[0], shift[1], shift[2]}; source < 0; sp_shorten_shift(cells))
+        source = source_of(problem, site, cells);
+    return source;
+}
 
 // In one order, however many threads wrote the terms.
 static double sum_of_scratch(const sp_change *change) {
@@ -40,7 +54,7 @@ static double steepest_turn(const sp_change *change, int end) {
 #pragma omp parallel for reduction(min : least) if (sites > SP_WORTH_THREADS)
     for (int64_t site = 0; site < sites; site++)
         for (int axis = 0; axis < 3 && change->weights[site] > 0.1; axis++) {
-            const int64_t other = sp_site_before_shift(change->problem, site, (int[]){axis == 0, axis == 1, axis == 2});
+            const int64_t other = source_of(change->problem, site, (int[]){axis == 0, axis == 1, axis == 2});
             if (other >= 0)
                 least = fmin(least, sp_vector_dot(sp_order_at(change, change->states[end], site),
                                                   sp_order_at(change, change->states[end], other)));
@@ -57,47 +71,49 @@ static int steps_for(const sp_leg *leg, double turn) {
     return (int)fmin(round(longest(leg->shift)), ceil(sp_vector_length(leg->shift) * turn));
 }
 
-// Sites that stand for a texture: all of a small one, and evenly many of a large one.
-typedef struct {
-    int64_t sites[MOST_SAMPLES];
-    int count;
-} sample;
-
-static void take_sample(const sp_change *change, sample *s) {
+static void take_sample(const sp_change *change, sp_texture *s) {
     int64_t all = 0;
     for (int64_t site = 0; site < change->problem->grid.sites; site++)
         all += change->weights[site] > 0.01;
     s->count = 0;
     for (int64_t site = 0, seen = 0; site < change->problem->grid.sites; site++)
-        if (change->weights[site] > 0.01 && seen++ * MOST_SAMPLES >= s->count * all)
+        if (change->weights[site] > 0.01 && seen++ * SP_MOST_SAMPLES >= s->count * all)
             s->sites[s->count++] = site;
 }
 
-static double share_inside(const sp_change *change, const sample *s, sp_vector shift) {
+static double share_inside(const sp_change *change, const sp_texture *s, sp_vector shift) {
     const int back[] = {-(int)round(shift.c[0]), -(int)round(shift.c[1]), -(int)round(shift.c[2])};
     double inside = 0, all = 1e-300;
     for (const int64_t *site = s->sites; site < s->sites + s->count; site++) {
         all += change->weights[*site];
-        inside += sp_site_before_shift(change->problem, *site, back) >= 0 ? change->weights[*site] : 0;
+        inside += source_of(change->problem, *site, back) >= 0 ? change->weights[*site] : 0;
     }
     return inside / all;
 }
 
-sp_leg sp_exit_along(const sp_change *change, sp_vector direction) {
+void sp_find_texture(const sp_change *change, sp_texture *texture) {
+    *texture = (sp_texture){0};
+    if (change->share > LARGEST_TEXTURE)
+        return;
+    const double amounts[] = {weigh_texture(change, 0), weigh_texture(change, 1)};
+    texture->end = amounts[1] > amounts[0];
+    texture->in_both = are_both_textured(amounts);
+    texture->turn = steepest_turn(change, texture->end);
+    take_sample(change, texture);
+}
+
+sp_leg sp_exit_along(const sp_change *change, const sp_texture *texture, sp_vector direction) {
     const sp_grid *grid = &change->problem->grid;
     const sp_vector cells = sp_grid_in_cells(grid, direction);
-    if (change->share > LARGEST_TEXTURE || longest(cells) == 0)
-        return (sp_leg){change, .kind = SP_EXIT};
-    const double amounts[] = {weigh_texture(change, 0), weigh_texture(change, 1)};
-    sp_leg leg = {change, SP_EXIT, .textured = amounts[1] > amounts[0]};
-    sample texture;
-    take_sample(change, &texture);
-    const double turn = steepest_turn(change, leg.textured), stride = fmax(1, floor(0.5 / turn));
+    sp_leg leg = {change, SP_EXIT, .textured = texture->end};
+    if (texture->count == 0 || longest(cells) == 0)
+        return leg;
+    const double turn = texture->turn, stride = fmax(1, floor(0.5 / turn));
     const double furthest = fmax(grid->cells[0], fmax(grid->cells[1], grid->cells[2])) + stride;
     double clear = 0;
     for (int k = 1; k * stride <= furthest; k++) {
         leg.shift = sp_vector_mix(k * stride / longest(cells), cells, 0, cells);
-        const double inside = share_inside(change, &texture, leg.shift);
+        const double inside = share_inside(change, texture, leg.shift);
         clear = inside > 1 - LEFT && clear == k - 1 ? k : clear;
         if (inside < LEFT) {
             leg.steps = (int)fmax(steps_for(&leg, turn), 2);
@@ -105,7 +121,7 @@ sp_leg sp_exit_along(const sp_change *change, sp_vector direction) {
             break;
         }
     }
-    return are_both_textured(amounts) ? (sp_leg){change, SP_OUT_AND_IN, 2 * leg.steps, .shift = leg.shift} : leg;
+    return texture->in_both ? (sp_leg){change, SP_OUT_AND_IN, 2 * leg.steps, .shift = leg.shift} : leg;
 }
 
 sp_leg sp_unwinding_towards(const sp_change *change, sp_vector side) {
@@ -136,7 +152,7 @@ static double mismatch(const sp_change *change, sp_vector shift) {
 #pragma omp parallel for if (h->sites > SP_WORTH_THREADS)
     for (int64_t site = 0; site < h->sites; site++) {
         const int cells[] = {(int)shift.c[0], (int)shift.c[1], (int)shift.c[2]};
-        const int64_t source = sp_site_can_move(h, site) ? sp_nearest_source(change->problem, site, cells) : site;
+        const int64_t source = sp_site_can_move(h, site) ? nearest_source(change->problem, site, cells) : site;
         change->scratch[site] = 0;
         if (sp_site_can_move(h, site) && fmax(change->weights[site], change->weights[source]) > CORE)
             change->scratch[site] = (1 - sp_vector_dot(sp_order_at(change, change->states[0], source),

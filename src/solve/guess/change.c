@@ -37,6 +37,16 @@ static double step_of(const sp_grid *grid) {
     return isfinite(step) ? step : grid->cell_size[2];
 }
 
+void sp_upload_offsets(sp_solver *solver, const sp_change *change, sp_vector centre, void *field) {
+    const sp_grid *grid = &change->problem->grid;
+#pragma omp parallel for if (grid->sites > SP_WORTH_THREADS)
+    for (int64_t site = 0; site < grid->sites; site++) {
+        const sp_vector r = sp_grid_wrap(grid, sp_grid_offset(grid, centre, site));
+        sp_vector_store(change->scratch, grid->sites, site, sp_vector_mix(1 / change->step, r, 0, r));
+    }
+    sp_upload(solver, field, change->scratch);
+}
+
 bool sp_change_open(sp_solver *solver, const double *from, const double *to, sp_change *change) {
     const sp_problem *problem = solver->problem;
     const sp_grid *grid = &problem->grid;
@@ -48,7 +58,8 @@ bool sp_change_open(sp_solver *solver, const double *from, const double *to, sp_
                           sp_allocate(sites, sizeof(double), &error),
                           sp_allocate(3 * sites, sizeof(double), &error),
                           .step = step_of(grid),
-                          .scratch = sp_allocate(sp_grid_field_size(grid), sizeof(double), &error)};
+                          .scratch = sp_allocate(sp_grid_field_size(grid), sizeof(double), &error),
+                          .fields = sp_block_allocate(solver, SP_DOUBLE, SP_CHANGE_FIELDS)};
     if (error.status != SPINPASS_OK)
         sp_solver_fail(solver, error.message);
     if (sp_solver_failed(solver))
@@ -62,13 +73,19 @@ bool sp_change_open(sp_solver *solver, const double *from, const double *to, sp_
     }
     change->axis = sp_vector_unit(sum);
     change->centre = sp_centre_of(grid, change->weights);
-#pragma omp parallel for
+    for (int end = 0; end < 2; end++)
+        sp_upload(solver, sp_block_field(&change->fields, SP_CHANGE_FROM + end), change->states[end]);
     for (int64_t site = 0; site < sites; site++)
-        sp_vector_store(change->offsets, sites, site, sp_grid_wrap(grid, sp_grid_offset(grid, change->centre, site)));
+        change->scratch[site] = change->signs[site];
+    sp_upload(solver, sp_block_field(&change->fields, SP_CHANGE_SIGNS), change->scratch);
+    sp_upload_offsets(solver, change, change->centre, sp_block_field(&change->fields, SP_CHANGE_OFFSETS));
+    for (int64_t i = 0; i < 3 * sites; i++)
+        change->offsets[i] = change->scratch[i] * change->step;
     return true;
 }
 
-void sp_change_close(sp_change *change) {
+void sp_change_close(sp_solver *solver, sp_change *change) {
+    sp_block_release(solver, &change->fields);
     free(change->signs);
     free(change->weights);
     free(change->offsets);

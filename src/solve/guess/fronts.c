@@ -54,8 +54,7 @@ sp_leg sp_flat_front(const sp_change *change, sp_vector normal, double width) {
     const sp_grid *grid = &change->problem->grid;
     sp_leg leg = {change, SP_PLANE, .normal = normal, .width = width};
     sp_leg_fit(&leg);
-    const sp_vector cells =
-        sp_grid_in_cells(grid, sp_vector_mix(leg.span[1] - leg.span[0] - 5 * width, normal, 0, normal));
+    const sp_vector cells = sp_grid_in_cells(grid, sp_vector_mix(leg.span[1] - leg.span[0], normal, 0, normal));
     for (int axis = 0; axis < 3; axis++)
         if (grid->periodic[axis] && grid->cells[axis] > 1 && fabs(cells.c[axis]) > grid->cells[axis] - 1.5)
             leg.kind = SP_SLAB;
@@ -80,13 +79,12 @@ double sp_choose_sense(sp_solver *solver, sp_leg *leg, sp_sense sense, double t)
 // By factors of 1.5, from half a step up to a quarter of the way, beyond which it would be no front.
 double sp_choose_width(sp_solver *solver, sp_leg *leg, double t, double energy) {
     const double narrowest = fmin(leg->change->step, leg->change->problem->grid.cell_size[2]) / 2;
-    const double widest = fmax((leg->span[1] - leg->span[0] - 5 * leg->width) / 4, narrowest);
+    const double widest = fmax((leg->span[1] - leg->span[0]) / 4, narrowest);
     for (int wider = 0; wider < 2; wider++)
         for (sp_leg trial = *leg;; *leg = trial) {
-            trial.width *= wider ? 1.5 : 1 / 1.5;
+            sp_leg_set_width(&trial, trial.width * (wider ? 1.5 : 1 / 1.5));
             if (wider ? trial.width > widest : trial.width < narrowest)
                 break;
-            sp_leg_fit(&trial);
             const double own = sp_leg_energy(solver, &trial, t);
             if (!(own < energy) && trial.width * 1.5 <= widest)
                 break;
@@ -97,13 +95,22 @@ double sp_choose_width(sp_solver *solver, sp_leg *leg, double t, double energy) 
     return energy;
 }
 
+// As neel_sense in site/leg.h, from which a leg's angle counts.
+static sp_vector neel_sense_of(const sp_leg *leg) {
+    const sp_vector choices[] = {leg->normal, {{1, 0, 0}}, {{0, 1, 0}}}, axis = leg->change->axis;
+    sp_vector part = {{0}};
+    for (int k = 0; k < 3 && sp_vector_dot(part, part) <= 0.02; k++)
+        part = sp_vector_mix(1, choices[k], -sp_vector_dot(choices[k], axis), axis);
+    return sp_vector_unit(part);
+}
+
 bool sp_keep_sense(sp_leg *leg) {
     const sp_change *change = leg->change;
     sp_vector sum = {{0}};
     for (int64_t site = 0; site < change->problem->grid.sites; site++)
         for (int end = 0; end < 2; end++)
             sum = sp_vector_mix(1, sum, change->weights[site], sp_order_at(change, change->states[end], site));
-    const sp_vector neel = sp_neel_sense(change->axis, leg->normal);
+    const sp_vector neel = neel_sense_of(leg);
     const double along[] = {sp_vector_dot(sum, neel), sp_vector_dot(sum, sp_vector_cross(change->axis, neel))};
     leg->sense = SP_FIXED;
     leg->angle = atan2(along[1], along[0]);
@@ -113,7 +120,7 @@ bool sp_keep_sense(sp_leg *leg) {
 bool sp_is_textured(const sp_leg *leg) {
     const sp_change *change = leg->change;
     const int64_t sites = change->problem->grid.sites;
-    const sp_vector neel = sp_neel_sense(change->axis, leg->normal), bloch = sp_vector_cross(change->axis, neel);
+    const sp_vector neel = neel_sense_of(leg), bloch = sp_vector_cross(change->axis, neel);
     double reach[3] = {0};
     for (int64_t site = 0; site < sites; site++)
         for (int k = 0; k < 3 && change->weights[site] > 0.5; k++)
