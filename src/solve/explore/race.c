@@ -19,9 +19,10 @@ static const struct {
 static const double FAMILY_FACTOR = 2;
 
 typedef struct {
-    const sp_leg *leg;
-    sp_band band;
-    int iterations;
+    const sp_leg *leg; // during its heat
+    sp_band band;      // likewise
+    sp_path guess;     // after it
+    int number, family, iterations;
     bool rests, out, leads;
     double rise; // of its top above the higher end
     double rank; // the rise, and a little more for a longer band: of two ways over one top, the direct one wins
@@ -29,7 +30,8 @@ typedef struct {
 } runner;
 
 typedef struct {
-    runner *runners; // of this heat
+    runner runners[2 * SP_MOST_CANDIDATES]; // the survivors of earlier heats, and then those of this one
+    int survivors, started;
     int round;
     double base;          // the energy of the higher end
     double least[ROUNDS]; // rise, over all heats
@@ -52,8 +54,8 @@ static void measure(const race *r, runner *own) {
 }
 
 static void run_round(sp_solver *solver, int index, void *data) {
-    const race *r = data;
-    runner *own = &r->runners[index];
+    race *r = data;
+    runner *own = &r->runners[r->survivors + index];
     sp_band *band = &own->band;
     for (; !own->out && !own->rests && own->iterations < rounds[r->round].iterations &&
            sp_solver_report(solver, band->force);
@@ -77,7 +79,7 @@ static int by_rank(const void *a, const void *b) {
     if (first->out != second->out)
         return first->out - second->out;
     return first->rank != second->rank ? (first->rank > second->rank) - (first->rank < second->rank)
-                                       : (int)(first->leg - second->leg);
+                                       : first->number - second->number;
 }
 
 static int family_of(const sp_leg *leg) {
@@ -92,25 +94,30 @@ static bool have_one_top(const runner *a, const runner *b) {
     return fabs(a->rise - b->rise) < 2 * SP_ALIKE * fabs(a->rise);
 }
 
-static void drop_losers(sp_solver *solver, race *r, int count) {
-    qsort(r->runners, count, sizeof *r->runners, by_rank);
+static void drop(sp_solver *solver, runner *own) {
+    own->out = true;
+    sp_chain_close(solver, &own->band.chain);
+    sp_path_free(&own->guess);
+}
+
+static void drop_losers(sp_solver *solver, race *r, runner *runners, int count) {
+    qsort(runners, count, sizeof *runners, by_rank);
     double least = r->least[r->round];
-    for (int k = 0; k < count && !r->runners[k].out; k++) // a band below its higher end has its barrier still hidden
-        least = r->runners[k].rise > 0 ? fmin(least, r->runners[k].rise) : least;
+    for (int k = 0; k < count && !runners[k].out; k++) // a band below its higher end has its barrier still hidden
+        least = runners[k].rise > 0 ? fmin(least, runners[k].rise) : least;
     r->least[r->round] = least;
-    for (int k = 0, kept = 0; k < count && !r->runners[k].out; k++) {
-        runner *own = &r->runners[k];
-        bool leads_family = true, is_copy = false;
-        for (const runner *better = r->runners; better < own; better++) {
-            leads_family = leads_family && family_of(better->leg) != family_of(own->leg);
+    for (int k = 0, kept = 0; k < count && !runners[k].out; k++) {
+        runner *own = &runners[k];
+        bool is_copy = false;
+        own->leads = true;
+        for (const runner *better = runners; better < own; better++) {
+            own->leads = own->leads && better->family != own->family;
             is_copy = is_copy || (!better->out && r->round > 0 && have_one_top(better, own));
         }
-        const double margin = (rounds[r->round].factor * (leads_family ? FAMILY_FACTOR : 1) - 1) * least;
-        own->out = is_copy || !(own->rise <= least + margin) || (kept >= rounds[r->round].most && !leads_family);
-        own->leads = leads_family;
+        const double margin = (rounds[r->round].factor * (own->leads ? FAMILY_FACTOR : 1) - 1) * least;
+        if (is_copy || !(own->rise <= least + margin) || (kept >= rounds[r->round].most && !own->leads))
+            drop(solver, own);
         kept += !own->out;
-        if (own->out)
-            sp_chain_close(solver, &own->band.chain);
     }
 }
 
@@ -122,7 +129,7 @@ static void add_way_points(sp_solver *solver, const sp_leg *leg, double from, do
         sp_path_add(guess, sp_field_download(solver, sp_leg_state(solver, leg, from + (to - from) * k / gaps)), error);
 }
 
-static void keep(sp_solver *solver, const runner *own, const race *r, const sp_path *ends, sp_paths *guesses) {
+static sp_path guess_of(sp_solver *solver, const runner *own, const sp_path *ends) {
     const sp_hamiltonian *h = &solver->problem->hamiltonian;
     const sp_chain *chain = &own->band.chain;
     sp_error error = {0};
@@ -142,55 +149,69 @@ static void keep(sp_solver *solver, const runner *own, const race *r, const sp_p
         guess.minima) {
         guess.minima[guess.minimum_count++] = ends->minima[1];
         guess.minima[1].image = guess.image_count - 1;
-        guess.expected_J = sp_to_joules(solver, r->base + own->rise);
-        guess.leads = own->leads;
-        int place = 0;
-        while (place < guesses->count && guesses->items[place].expected_J < guess.expected_J)
-            place++;
-        sp_paths_insert(guesses, place, &guess, &error);
     }
-    sp_path_free(&guess);
     if (error.status != SPINPASS_OK)
         sp_solver_fail(solver, error.message);
+    return guess;
 }
 
 static int images_for(const sp_leg *leg) {
     return (int)sp_clamp(leg->steps * (1 - leg->first - leg->last) + 1, LEAST_IMAGES, MOST_IMAGES);
 }
 
-// As many candidates as fit the device run in one heat.
-static void run_heat(sp_solver *solver, race *r, const sp_leg *legs, int count, const sp_path *ends,
-                     sp_paths *guesses) {
-    runner runners[SP_MOST_CANDIDATES] = {0};
-    r->runners = runners;
+// As many candidates as fit the device run in one heat. In the last round they meet the survivors of earlier heats.
+static void run_heat(sp_solver *solver, race *r, const sp_leg *legs, int count, const sp_path *ends) {
+    runner *heat = r->runners + r->survivors;
+    const int all = r->survivors + count;
+    for (int k = 0; k < count; k++)
+        heat[k] = (runner){&legs[k], .number = r->started++, family_of(&legs[k])};
     for (int k = 0; k < count && sp_solver_poll(solver) && sp_solver_running(solver); k++)
-        runners[k] = (runner){&legs[k], .band = sp_band_along(solver, &legs[k], images_for(&legs[k]))};
+        heat[k].band = sp_band_along(solver, &legs[k], images_for(&legs[k]));
     for (r->round = 0; r->round < ROUNDS && sp_solver_running(solver); r->round++) {
         sp_together(solver, count, count, run_round, r);
         if (sp_solver_running(solver))
-            drop_losers(solver, r, count);
+            drop_losers(solver, r, r->round + 1 < ROUNDS ? heat : r->runners, r->round + 1 < ROUNDS ? count : all);
     }
-    for (int k = 0; k < count; k++) {
-        if (runners[k].leg && !runners[k].out && sp_solver_running(solver))
-            keep(solver, &runners[k], r, ends, guesses);
-        sp_chain_close(solver, &runners[k].band.chain);
+    r->survivors = 0;
+    for (runner *own = r->runners; own < r->runners + all; own++) {
+        if (!sp_solver_running(solver))
+            drop(solver, own);
+        if (!own->out && !own->guess.images)
+            own->guess = guess_of(solver, own, ends);
+        sp_chain_close(solver, &own->band.chain);
+        if (!own->out)
+            r->runners[r->survivors++] = *own;
     }
-    r->runners = NULL;
 }
 
-static int race_between(sp_solver *solver, race *r, const sp_path *ends, sp_paths *guesses) {
+static void race_between(sp_solver *solver, race *r, const sp_path *ends) {
     sp_candidates *candidates = sp_solver_allocate(solver, 1, sizeof *candidates);
     if (!candidates)
-        return 0;
+        return;
     sp_candidates_open(solver, ends->images[0].m, ends->images[1].m, candidates);
     // As much room again is left for the guesses on the host.
     const int count = candidates->count, width = sp_width_for(solver, 2 * MOST_IMAGES * sp_minimiser_field_count(2) /
                                                                           (solver->precision == SP_SINGLE ? 2.0 : 1));
     for (int first = 0; first < count && sp_solver_running(solver); first += width)
-        run_heat(solver, r, candidates->legs + first, (int)fmin(width, count - first), ends, guesses);
+        run_heat(solver, r, candidates->legs + first, (int)fmin(width, count - first), ends);
     sp_candidates_close(solver, candidates);
     free(candidates);
-    return count;
+}
+
+// The lowest first.
+static void hand_over(sp_solver *solver, race *r, sp_paths *guesses) {
+    sp_error error = {0};
+    for (runner *own = r->runners; own < r->runners + r->survivors; own++) {
+        own->guess.expected_J = sp_to_joules(solver, r->base + own->rise);
+        own->guess.leads = own->leads;
+        int place = 0;
+        while (place < guesses->count && guesses->items[place].expected_J < own->guess.expected_J)
+            place++;
+        sp_paths_insert(guesses, place, &own->guess, &error);
+        sp_path_free(&own->guess);
+    }
+    if (error.status != SPINPASS_OK)
+        sp_solver_fail(solver, error.message);
 }
 
 int sp_race(sp_solver *solver, const sp_paths *ends, sp_paths *guesses) {
@@ -199,8 +220,8 @@ int sp_race(sp_solver *solver, const sp_paths *ends, sp_paths *guesses) {
     for (int round = 0; round < ROUNDS; round++)
         r.least[round] = INFINITY;
     solver->stage = SP_COST_BAND;
-    int count = 0;
     for (int k = 0; k < ends->count && sp_solver_running(solver); k++)
-        count += race_between(solver, &r, &ends->items[k], guesses);
-    return count;
+        race_between(solver, &r, &ends->items[k]);
+    hand_over(solver, &r, guesses);
+    return r.started;
 }
