@@ -93,10 +93,9 @@ static bool refine(sp_solver *solver, const sp_point *start, sp_saddle *saddle) 
         const double reach = sp_gap_between(solver, start->m, saddle->point.m, NULL).length / 20;
         const sp_saddle_limits limits = {floor, saddle->point.energy + 0.1 * saddle->height, reach,
                                          sp_stability_tolerance(solver, saddle->height), .rough = false};
-        if (slide > 0)
-            sp_push(solver, saddle->point.m, saddle->point.m, way_down.memory);
         solver->stage = SP_COST_SADDLE;
-        if (!sp_saddle_find(solver, saddle, limits))
+        if (!(slide == 0 ? sp_saddle_find(solver, saddle, limits)
+                         : sp_saddle_slide(solver, saddle, way_down.memory, limits, SP_FLAT * saddle->height)))
             break;
         saddle->height = saddle->point.energy - start->energy;
         verdict = sp_stability_check(solver, &saddle->point, saddle->mode, saddle->height, &saddle->spectrum,

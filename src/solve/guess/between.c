@@ -8,7 +8,7 @@ enum { LEAST_STEPS = 10 };
 
 double sp_highest_energy(sp_solver *solver, const sp_leg *leg) {
     double highest = -INFINITY;
-    for (int k = 1; k < 8; k += 2)
+    for (int k = 1; k < 8; k++)
         highest = fmax(highest, sp_leg_energy(solver, leg, k / 8.0));
     return highest;
 }

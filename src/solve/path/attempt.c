@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { MAX_SLIDES = 6 };
+enum { MAX_SLIDES = 6, MOST_LAYINGS = 2 * SP_MAX_BYPASSES };
 // Parts of the barrier, by which a saddle must lie below a known one to be worth having.
 static const double NO_GAIN = 1e-4, RIPPLE = 2 * SP_ALIKE;
 
@@ -26,8 +26,6 @@ typedef struct {
     bool higher_order;
     sp_saddle peak;
     void *off_peak;
-    sp_saddle other; // the last one, pushed the other way
-    bool sides_differ;
 } attempt;
 
 static bool start_at_top(attempt *a) {
@@ -74,12 +72,6 @@ static bool start_at_hidden_barrier(attempt *a) {
     return false;
 }
 
-static void copy_saddle(sp_solver *solver, sp_saddle *to, const sp_saddle *from) {
-    sp_field_copy(solver, to->point.m, SP_DOUBLE, from->point.m, SP_DOUBLE);
-    sp_field_copy(solver, to->mode, SP_DOUBLE, from->mode, SP_DOUBLE);
-    *to = (sp_saddle){{to->point.m, from->point.energy, from->point.torque}, to->mode, from->spectrum, from->height};
-}
-
 // The smaller barrier of the path if a saddle of this energy were on it.
 static double barrier_with(const attempt *a, double energy) {
     const sp_image *first = a->chain->images, *last = first + a->chain->count - 1;
@@ -102,14 +94,17 @@ static bool repeats_top(const attempt *a, const sp_path *path, const sp_observab
 
 static bool is_known(const sp_evaluation *evaluation, double left, void *data) {
     attempt *a = data;
-    const sp_paths *known = a->refinement->known;
+    const sp_paths *paths = a->refinement->known;
     const sp_observables saddle = sp_observe(a->solver, evaluation, NULL);
-    for (int k = 0; a->refinement->competes && k < known->count && !a->known; k++)
-        a->known = repeats_top(a, &known->items[k], &saddle, left * a->solver->problem->hamiltonian.mean_moment);
-    return a->known;
+    bool known = false;
+    for (int k = 0; a->refinement->competes && k < paths->count && !known; k++)
+        known = repeats_top(a, &paths->items[k], &saddle, left * a->solver->problem->hamiltonian.mean_moment);
+    a->known = a->known || known;
+    return known;
 }
 
-static bool refine(attempt *a, double floor, double fineness) {
+// Converges the saddle from where it is, or slides it down a way, if that is not NULL.
+static bool refine(attempt *a, const void *way_down, double floor, double fineness) {
     sp_saddle *saddle = &a->saddle;
     sp_saddle_limits limits = a->limits;
     limits.evaluations = sp_evaluations_left(a->solver, a->refinement);
@@ -120,48 +115,25 @@ static bool refine(attempt *a, double floor, double fineness) {
     limits.floor = fmax(limits.floor, floor);
     limits.tolerance = fmax(fineness * sp_torque_tolerance(a->solver), 10 * sp_torque_noise(a->solver, SP_DOUBLE));
     a->solver->stage = SP_COST_SADDLE;
-    bool found = sp_saddle_find(a->solver, saddle, limits);
+    bool found = way_down ? sp_saddle_slide(a->solver, saddle, way_down, limits, SP_FLAT * a->barrier)
+                          : sp_saddle_find(a->solver, saddle, limits);
+    a->known = a->known && !found;
     limits.tolerance = sp_stability_tolerance(a->solver, barrier_with(a, saddle->point.energy));
     if (found && saddle->point.torque > limits.tolerance)
         found = sp_saddle_find(a->solver, saddle, limits);
     return found;
 }
 
-static void leave_peak(attempt *a) {
-    if (!a->higher_order) {
-        a->higher_order = true;
-        copy_saddle(a->solver, &a->peak, &a->saddle);
-        sp_field_copy(a->solver, a->off_peak, SP_DOUBLE, a->way_down, SP_DOUBLE);
-    }
-    copy_saddle(a->solver, &a->other, &a->saddle);
-    const double peak = a->saddle.point.energy;
-    sp_point *sides[] = {&a->saddle.point, &a->other.point};
-    for (int side = 0; side < 2; side++) {
-        sp_push(a->solver, sides[side]->m, sides[side]->m, a->way_down);
-        sp_point_evaluate(a->solver, sides[side]);
-        sp_field_scale(a->solver, a->way_down, -1);
-    }
-    a->sides_differ = fabs(sides[0]->energy - sides[1]->energy) > 0.01 * fabs(peak - sides[0]->energy);
+static void note_peak(attempt *a) {
+    if (a->higher_order)
+        return;
+    a->higher_order = true;
+    sp_saddle_copy(a->solver, &a->peak, &a->saddle);
+    sp_field_copy(a->solver, a->off_peak, SP_DOUBLE, a->way_down, SP_DOUBLE);
 }
 
-static void swap_sides(attempt *a) {
-    const sp_saddle first = a->saddle;
-    a->saddle = a->other;
-    a->other = first;
-}
-
-// Both ways from a peak, unless they are mirror images. The lower saddle stays.
 static bool slide(attempt *a) {
-    const bool found = refine(a, -INFINITY, 1), known = a->known;
-    if (!a->sides_differ)
-        return found;
-    a->sides_differ = a->known = false;
-    swap_sides(a);
-    if (refine(a, -INFINITY, 1) && (!found || a->saddle.point.energy < a->other.point.energy - SP_FLAT * a->barrier))
-        return true;
-    swap_sides(a);
-    a->known = !found && (known || a->known);
-    return found;
+    return refine(a, a->higher_order ? a->way_down : NULL, -INFINITY, 1);
 }
 
 // Once a slide has led nowhere, the band itself must leave the peak, though a slide still gets every third turn.
@@ -172,16 +144,16 @@ static bool may_slide(const attempt *a) {
 // If the refinement sinks well below the band, the band may lie on a ridge. Which way it sinks would be left to
 // rounding, so it starts again, and the lowest mode on the ridge chooses: that is the simplest mechanism.
 static bool refine_from_band(attempt *a) {
-    copy_saddle(a->solver, &a->peak, &a->saddle);
-    if (refine(a, a->lowest_at_first, 1))
+    sp_saddle_copy(a->solver, &a->peak, &a->saddle);
+    if (refine(a, NULL, a->lowest_at_first, 1))
         return true;
     if (a->known)
         return false;
     const bool sank = a->saddle.point.energy < a->lowest_at_first;
-    copy_saddle(a->solver, &a->saddle, &a->peak);
+    sp_saddle_copy(a->solver, &a->saddle, &a->peak);
     const double barrier = barrier_with(a, a->saddle.point.energy);
     if (sp_stability_of_ridge(a->solver, a->saddle.point.m, a->saddle.mode, barrier, a->way_down) == SP_UNSTABLE)
-        leave_peak(a);
+        note_peak(a);
     return (a->higher_order ? may_slide(a) : sank) && slide(a);
 }
 
@@ -194,8 +166,8 @@ static bool leave_shallow_minimum(attempt *a, double barrier) {
     const double peak = sp_field_normalise(a->solver, saddle->mode, saddle->point.m);
     const sp_move_job nudge = {saddle->point.m, saddle->point.m, {saddle->mode}, {0.1 / peak}};
     sp_move(a->solver, SP_DOUBLE, &nudge, 1);
-    return refine(a, -INFINITY, 1e-3) && sp_stability_check(a->solver, &saddle->point, saddle->mode, barrier,
-                                                            &saddle->spectrum, a->way_down) == SP_STABLE;
+    return refine(a, NULL, -INFINITY, 1e-3) && sp_stability_check(a->solver, &saddle->point, saddle->mode, barrier,
+                                                                  &saddle->spectrum, a->way_down) == SP_STABLE;
 }
 
 // Slides the saddle down its extra modes until it has none. One image is far cheaper than the band.
@@ -209,7 +181,7 @@ static bool find_first_order(attempt *a) {
             return verdict == SP_STABLE && saddle->spectrum.changes[saddle->spectrum.path_mode] < SP_FLAT * barrier &&
                    leave_shallow_minimum(a, barrier);
         a->limits.ceiling = saddle->point.energy;
-        leave_peak(a);
+        note_peak(a);
         if (!may_slide(a))
             break;
     }
@@ -294,11 +266,11 @@ static sp_attempt_result seek_and_join(attempt *a) {
 
 // A saddle that slid far from the band falls to a minimum of its own, such as a wall, which the rest of the band
 // reaches only by a detour. So where an attempt on such a way has failed, a front may take its place if that is much
-// lower.
+// lower. Its energy is only sampled, so this may be in vain, and is not repeated for ever.
 static bool lay_anew(attempt *a) {
     const sp_refinement *refinement = a->refinement;
     const double top = sp_top_of_way(a->chain, a->first);
-    return refinement->misses + refinement->pushes + refinement->bypasses > 0 && a->ceiling == INFINITY &&
+    return refinement->misses + refinement->pushes + refinement->bypasses > 0 && refinement->bypasses < MOST_LAYINGS && a->ceiling == INFINITY &&
            (a->first > 0 || a->last + 1 < a->chain->count) &&
            sp_chain_lay_anew(a->solver, a->chain, a->first, a->last, top - 0.1 * a->barrier);
 }
@@ -309,7 +281,7 @@ sp_attempt_result sp_attempt(sp_solver *solver, sp_refinement *refinement, int f
     if (last == first + 1) // a way that was left unrefined may have no image
         return SP_MISSED;
     const double energies[] = {chain->images[first].point.energy, chain->images[last].point.energy};
-    sp_block block = sp_block_allocate(solver, SP_DOUBLE, 9);
+    sp_block block = sp_block_allocate(solver, SP_DOUBLE, 7);
     attempt a = {.solver = solver,
                  .refinement = refinement,
                  .chain = chain,
@@ -324,8 +296,7 @@ sp_attempt_result sp_attempt(sp_solver *solver, sp_refinement *refinement, int f
                  .way_down = sp_block_field(&block, 2),
                  .scratch = sp_block_field(&block, 3),
                  .peak = {.point.m = sp_block_field(&block, 4), .mode = sp_block_field(&block, 5)},
-                 .off_peak = sp_block_field(&block, 6),
-                 .other = {.point.m = sp_block_field(&block, 7), .mode = sp_block_field(&block, 8)}};
+                 .off_peak = sp_block_field(&block, 6)};
     solver->stage = SP_COST_SADDLE;
     sp_attempt_result result = lay_anew(&a) ? SP_BYPASSED : seek_and_join(&a);
     result = result == SP_MISSED && a.higher_order ? SP_HIGHER_ORDER : result;

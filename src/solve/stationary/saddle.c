@@ -172,3 +172,30 @@ bool sp_saddle_find(sp_solver *solver, sp_saddle *saddle, sp_saddle_limits limit
     sp_block_release(solver, &block);
     return found;
 }
+
+void sp_saddle_copy(sp_solver *solver, sp_saddle *to, const sp_saddle *from) {
+    sp_field_copy(solver, to->point.m, SP_DOUBLE, from->point.m, SP_DOUBLE);
+    sp_field_copy(solver, to->mode, SP_DOUBLE, from->mode, SP_DOUBLE);
+    *to = (sp_saddle){{to->point.m, from->point.energy, from->point.torque}, to->mode, from->spectrum, from->height};
+}
+
+bool sp_saddle_slide(sp_solver *solver, sp_saddle *saddle, const void *way_down, sp_saddle_limits limits, double flat) {
+    sp_block block = sp_block_allocate(solver, SP_DOUBLE, 2);
+    sp_saddle other = {.point.m = sp_block_field(&block, 0), .mode = sp_block_field(&block, 1)};
+    sp_saddle_copy(solver, &other, saddle);
+    const double peak = saddle->point.energy;
+    sp_point *sides[] = {&saddle->point, &other.point};
+    for (int side = 0; side < 2; side++) {
+        sp_move(solver, SP_DOUBLE,
+                &(sp_move_job){sides[side]->m, sides[side]->m, {way_down}, {side ? -SP_PUSH : SP_PUSH}}, 1);
+        sp_point_evaluate(solver, sides[side]);
+    }
+    const bool sides_differ = fabs(sides[0]->energy - sides[1]->energy) > 0.01 * fabs(peak - sides[0]->energy);
+    const bool found = sp_saddle_find(solver, saddle, limits);
+    const bool other_wins = sides_differ && sp_saddle_find(solver, &other, limits) &&
+                            (!found || other.point.energy < saddle->point.energy - flat);
+    if (other_wins)
+        sp_saddle_copy(solver, saddle, &other);
+    sp_block_release(solver, &block);
+    return found || other_wins;
+}

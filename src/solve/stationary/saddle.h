@@ -28,3 +28,9 @@ typedef struct {
 // Moves the point to a saddle. Its mode comes as a guess of the way over it, and becomes its unstable mode, pointing
 // the same way; that mode's eigenvalue is the first of its spectrum. On failure it is left where the follower stopped.
 bool sp_saddle_find(sp_solver *solver, sp_saddle *saddle, sp_saddle_limits limits);
+
+// From a point that is unstable along `way_down` too, to the next saddle below it. It is pushed both ways, unless they
+// are mirror images, and the other way wins if it leads lower by more than `flat`.
+bool sp_saddle_slide(sp_solver *solver, sp_saddle *saddle, const void *way_down, sp_saddle_limits limits, double flat);
+
+void sp_saddle_copy(sp_solver *solver, sp_saddle *to, const sp_saddle *from);
