@@ -12,8 +12,9 @@
 typedef struct {
     double accuracy;
     int iterations;
+    bool grows;
 } mode_effort;
-static const mode_effort FOR_POINT = {2e-3, 1000}, FOR_RIDGE = {1e-2, 40};
+static const mode_effort FOR_POINT = {2e-3, 1000, true}, FOR_RIDGE = {1e-2, 40, false};
 
 int sp_spectrum_negative(const sp_spectrum *spectrum, double barrier) {
     int count = 0;
@@ -115,7 +116,32 @@ typedef struct {
     sp_spectrum spectrum;
 } analysis;
 
+static void read_spectrum(sp_solver *solver, analysis *a, const void *path, double barrier) {
+    const sp_modes *modes = &a->modes;
+    a->spectrum = (sp_spectrum){.count = modes->count - modes->extra, .path_mode = path ? 0 : -1};
+    const sp_gram_job job = {sp_modes_vector(modes, 0), path};
+    if (path)
+        sp_gram(solver, SP_DOUBLE, &job, 1, modes->count, 1, a->along);
+    for (int k = 0; k < a->spectrum.count; k++) {
+        const double peak = sp_field_normalise(solver, sp_modes_vector(modes, k), modes->m);
+        a->spectrum.values[k] = modes->values[k];
+        a->spectrum.changes[k] = sp_mode_change(modes->values[k], peak);
+        // The mode along the path is the one most like it, among those that are negative or flat.
+        if (path && a->spectrum.changes[k] < SP_FLAT * barrier &&
+            fabs(a->along[k]) > fabs(a->along[a->spectrum.path_mode]))
+            a->spectrum.path_mode = k;
+    }
+}
+
+// Whether the block holds only negative and zero modes, and there is room for a larger one.
+static bool must_grow(const sp_solver *solver, const analysis *a, int count, double barrier) {
+    return a->spectrum.count == count && count < SP_MAX_EIGENVALUES &&
+           sp_spare_fields(solver) >= sp_modes_field_count(2 * count + 1) &&
+           a->spectrum.changes[count - 1] <= SP_FLAT * barrier;
+}
+
 // Solves for `count` modes, starting from those already known, or else from the path. False if they did not converge.
+// A block that must grow is left rough, since zero modes converge slowly until it reaches past them.
 static bool analyse(sp_solver *solver, analysis *a, const void *m, const void *path, int count, mode_effort effort,
                     double barrier) {
     sp_modes known = a->modes, *modes = &a->modes;
@@ -129,21 +155,12 @@ static bool analyse(sp_solver *solver, analysis *a, const void *m, const void *p
     int guessed = known.count > 0 ? known.count : sp_modes_recall(solver, modes);
     if (path && guessed == 0)
         sp_field_copy(solver, sp_modes_vector(modes, guessed++), SP_DOUBLE, path, SP_DOUBLE);
-    const bool converged = sp_modes_solve(solver, modes, guessed, effort.accuracy, negligible, effort.iterations);
-
-    a->spectrum = (sp_spectrum){.count = modes->count - modes->extra, .path_mode = path ? 0 : -1};
-    const sp_gram_job job = {sp_modes_vector(modes, 0), path};
-    if (path)
-        sp_gram(solver, SP_DOUBLE, &job, 1, modes->count, 1, a->along);
-    for (int k = 0; k < a->spectrum.count; k++) {
-        const double peak = sp_field_normalise(solver, sp_modes_vector(modes, k), m);
-        a->spectrum.values[k] = modes->values[k];
-        a->spectrum.changes[k] = sp_mode_change(modes->values[k], peak);
-        // The mode along the path is the one most like it, among those that are negative or flat.
-        if (path && a->spectrum.changes[k] < SP_FLAT * barrier &&
-            fabs(a->along[k]) > fabs(a->along[a->spectrum.path_mode]))
-            a->spectrum.path_mode = k;
-    }
+    bool converged = sp_modes_solve(solver, modes, guessed, effort.accuracy, negligible, 0);
+    read_spectrum(solver, a, path, barrier);
+    if (converged || (effort.grows && must_grow(solver, a, count, barrier)))
+        return true;
+    converged = sp_modes_refine(solver, modes, effort.accuracy, negligible, effort.iterations);
+    read_spectrum(solver, a, path, barrier);
     return converged;
 }
 
@@ -188,14 +205,12 @@ sp_verdict sp_stability_check(sp_solver *solver, const sp_point *point, void *mo
     for (int count = mode ? 3 : 2; verdict == SP_STABLE;
          count = count * 2 < SP_MAX_EIGENVALUES ? count * 2 : SP_MAX_EIGENVALUES) {
         const bool converged = analyse(solver, &a, point->m, mode, count, FOR_POINT, barrier);
-        const int last = a.spectrum.count - 1;
+        const bool grows = must_grow(solver, &a, count, barrier);
         if (sp_solver_running(solver) && has_way_down(solver, &a, point, mode, barrier, way_down))
             verdict = SP_UNSTABLE;
-        else if (!converged)
+        else if (!converged || !sp_solver_running(solver))
             verdict = SP_UNDECIDED;
-        else if (last + 1 < count || count == SP_MAX_EIGENVALUES ||
-                 sp_spare_fields(solver) < sp_modes_field_count(2 * count + 1) ||
-                 a.spectrum.changes[last] > SP_FLAT * barrier)
+        else if (!grows)
             break;
     }
     *spectrum = a.spectrum;
