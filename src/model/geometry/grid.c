@@ -33,9 +33,11 @@ static sp_vector wrap_oblique(const sp_grid *grid, sp_vector offset) {
 sp_vector sp_grid_wrap(const sp_grid *grid, sp_vector offset) {
     if (sp_grid_is_lattice(grid) && (grid->periodic[0] || grid->periodic[1] || grid->periodic[2]))
         return wrap_oblique(grid, offset);
-    for (int axis = 0; axis < 3; axis++)
-        if (grid->periodic[axis])
-            offset.c[axis] = remainder(offset.c[axis], grid->cells[axis] * grid->cell_size[axis]);
+    for (int axis = 0; axis < 3; axis++) {
+        const double period = grid->cells[axis] * grid->cell_size[axis];
+        if (grid->periodic[axis] && fabs(offset.c[axis]) > period / 2)
+            offset.c[axis] = remainder(offset.c[axis], period);
+    }
     return offset;
 }
 

@@ -5,6 +5,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct {
     double J;
@@ -44,12 +45,14 @@ static int64_t root_of(const forest *f, int64_t site) {
     return root;
 }
 
-static void join(const forest *f, int64_t i, int64_t j, double J) {
+// Returns whether that joined two trees.
+static bool join(const forest *f, int64_t i, int64_t j, double J) {
     int64_t a = root_of(f, i), b = root_of(f, j), later = a > b ? a : b;
     if (a == b)
-        return;
+        return false;
     f->sign[later] = (int8_t)((J < 0 ? -1 : 1) * f->sign[i] * f->sign[j]);
     f->parent[later] = a + b - later;
+    return true;
 }
 
 // `last` has room for each kind, and `before` for each site: they chain the sites of a kind, counted from 1.
@@ -66,14 +69,26 @@ static void grow(const forest *f, const sp_hamiltonian *h, bond *bonds, int64_t 
             if (h->links[l].offset > 0 && h->links[l].J != 0)
                 bonds[count++] = (bond){h->links[l].J, h->links[l].offset, l, k};
     qsort(bonds, count, sizeof *bonds, stronger_first);
-    for (const bond *b = bonds; b < bonds + count; b++)
+    int64_t trees = h->magnetic_sites;
+    for (const bond *b = bonds; b < bonds + count && trees > 1; b++)
         for (int64_t site = last[b->kind] - 1; site >= 0; site = before[site] - 1)
-            join(f, site, site + b->offset, b->J);
+            trees -= join(f, site, site + b->offset, b->J);
     for (int64_t site = 0; site < h->sites; site++)
         root_of(f, site);
 }
 
+static bool is_ferromagnetic(const sp_hamiltonian *h) {
+    for (int64_t l = 0; l < h->link_count; l++)
+        if (h->links[l].J < 0)
+            return false;
+    return true;
+}
+
 int8_t *sp_sublattice_signs(const sp_hamiltonian *h, sp_error *error) {
+    if (is_ferromagnetic(h)) {
+        int8_t *signs = sp_allocate(h->sites, sizeof *signs, error);
+        return signs ? memset(signs, 1, h->sites) : NULL;
+    }
     forest f = {sp_allocate(h->sites, sizeof *f.parent, error), sp_allocate(h->sites, sizeof *f.sign, error)};
     bond *bonds = sp_allocate(h->link_count + 1, sizeof *bonds, error);
     int64_t *chains = sp_allocate(h->kind_count + h->sites, sizeof *chains, error);
