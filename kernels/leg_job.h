@@ -10,6 +10,7 @@ typedef enum {
     SP_SLAB,       // two such fronts move apart, as they must along a periodic axis
     SP_BALL,       // a round one grows or shrinks
     SP_EXIT,       // the texture of one state is carried out of the sample
+    SP_TO_DEFECT,  // it is carried to a weak place, and shrinks there as in a rotation
     SP_OUT_AND_IN, // each state has a texture: the one leaves, and the other enters by the same way
     SP_UNWINDING,  // it loses its winding at one point of its rim, and then shrinks
     SP_CARRY,      // both states hold one texture, which is carried from one place to the other

@@ -96,7 +96,7 @@ SITE void shift_states(const site_table *table, const sp_leg_job *job, int64_t s
 // The state without the texture, plus the shifted difference between the two. If both have one, the state moves whole.
 SITE vec exit_at(const site_table *table, const sp_leg_job *job, int64_t site, vec from, vec to) {
     vec shifted[2];
-    shift_states(table, job, site, job->shifts[0], job->kind == SP_OUT_AND_IN, shifted);
+    shift_states(table, job, site, job->shifts[0], job->kind != SP_EXIT, shifted);
     if (job->kind == SP_OUT_AND_IN)
         return job->t > 0.5 ? shifted[1] : shifted[0];
     return job->textured ? add(from, subtract(shifted[1], shifted[0])) : add(to, subtract(shifted[0], shifted[1]));
@@ -126,14 +126,25 @@ SITE vec carry_at(const site_table *table, const sp_leg_job *job, int64_t site, 
     return sum;
 }
 
+SITE vec order_on_leg(const site_table *table, const sp_leg_job *job, int64_t site, vec from, vec to) {
+    if (job->kind == SP_UNWINDING)
+        return unwinding_at(job, job->textured ? to : from, job->textured ? from : to);
+    if (job->kind == SP_CARRY)
+        return carry_at(table, job, site, from, to);
+    if (job->kind > SP_BALL) {
+        const vec carried = normalise(exit_at(table, job, site, from, to));
+        if (job->kind != SP_TO_DEFECT)
+            return carried;
+        from = job->textured ? from : carried;
+        to = job->textured ? carried : to;
+    }
+    return front_at(table, job, site, from, to);
+}
+
 SITE void leg_site(const site_table *table, const sp_leg_job *job, int64_t site, tally *totals) {
     (void)totals;
-    const vec from = order_at(table, job, job->states[0], site), to = order_at(table, job, job->states[1], site);
-    const vec order = job->kind <= SP_BALL ? front_at(table, job, site, from, to)
-                      : job->kind == SP_UNWINDING
-                          ? unwinding_at(job, job->textured ? to : from, job->textured ? from : to)
-                      : job->kind == SP_CARRY ? carry_at(table, job, site, from, to)
-                                              : exit_at(table, job, site, from, to);
+    const vec from = order_at(table, job, job->states[0], site);
+    const vec order = order_on_leg(table, job, site, from, order_at(table, job, job->states[1], site));
     const lanes moves = load(table->root + site) * lanes_is_positive(dot(order, order) - (real)1e-24);
     vec_store(job->out, table->stride, site,
               scale(load((const real *)job->signs + site), where_positive(moves, normalise(order), from)));

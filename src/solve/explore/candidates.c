@@ -14,7 +14,8 @@ typedef struct {
     sp_solver *solver;
     sp_candidates *all;
     double energies[2]; // of the ends
-    double width;       // of the last front
+    sp_texture texture;
+    double width; // of the last front
 } maker;
 
 // A short band cannot span a long leg, since the geodesics between its images would leave the path. It gets the part
@@ -99,25 +100,37 @@ static void find_modes(maker *m, int end) {
     sp_modes_close(solver, &modes);
 }
 
-// All spins turn the way of the mode or against it, and if that lies at a soft spot, a front starts there.
-static void add_guided_by(maker *m, const sp_block *guide, int end) {
+// Where the mode in the scratch is largest, if it is spread over little of the sites that have a weight; otherwise -1.
+static int64_t soft_spot(const sp_change *change, bool anywhere) {
+    const sp_hamiltonian *h = &change->problem->hamiltonian;
+    double total = 0, room = 0, peak = 0;
+    int64_t spot = -1;
+    for (int64_t site = 0; site < h->sites; site++) {
+        const sp_vector v = sp_vector_load(change->scratch, h->sites, site);
+        const double weight = anywhere ? sp_site_can_move(h, site) : change->weights[site];
+        const double squared = weight * sp_vector_dot(v, v);
+        spot = squared > peak ? site : spot;
+        peak = fmax(peak, squared);
+        total += squared;
+        room += weight;
+    }
+    return total < SOFT_SPOT * peak * room ? spot : -1;
+}
+
+// All spins turn the way of the mode or against it. If it lies at a soft spot, a front starts there, and if that is the
+// background's softest, a texture collapses there.
+static void add_guided_by(maker *m, int end, int mode) {
     const sp_change *change = &m->all->change;
     const sp_grid *grid = &change->problem->grid;
+    const sp_block *guide = &m->all->guides[end][mode];
     for (int sense = 0; sense < 2; sense++)
         add(m, (sp_leg){change, SP_ROTATION, 4, .sense = SP_PATTERN, .angle = SP_PI * sense, .pattern = guide->memory});
     sp_download(m->solver, change->scratch, guide->memory);
-    double sums[2] = {0}, peak = 0;
-    sp_vector spot = {{0}};
-    for (int64_t site = 0; site < grid->sites; site++) {
-        const sp_vector v = sp_vector_load(change->scratch, grid->sites, site);
-        const double squared = sp_vector_dot(v, v) * change->weights[site];
-        spot = squared > peak ? sp_grid_offset(grid, (sp_vector){{0}}, site) : spot;
-        peak = fmax(peak, squared);
-        sums[0] += squared;
-        sums[1] += change->weights[site];
-    }
-    if (sums[0] < SOFT_SPOT * peak * sums[1])
-        add_ball(m, spot, sp_block_field(guide, 1), end == 1);
+    const int64_t spot = soft_spot(change, false), softest = soft_spot(change, true);
+    if (softest >= 0 && mode == 0 && end != m->texture.end)
+        add(m, sp_collapse_at(change, &m->texture, sp_vector_load(change->offsets, grid->sites, softest)));
+    if (spot >= 0)
+        add_ball(m, sp_grid_offset(grid, (sp_vector){{0}}, spot), sp_block_field(guide, 1), end == 1);
 }
 
 void sp_candidates_open(sp_solver *solver, const double *from, const double *to, sp_candidates *candidates) {
@@ -128,15 +141,16 @@ void sp_candidates_open(sp_solver *solver, const double *from, const double *to,
     maker m = {solver, candidates, .width = 2 * change->step};
     for (int end = 0; end < 2; end++)
         m.energies[end] = sp_leg_energy(solver, &(sp_leg){change, .kind = SP_ROTATION}, end);
-    sp_texture texture;
-    sp_find_texture(change, &texture);
+    sp_find_texture(change, &m.texture);
     sp_vector normals[SP_MOST_NORMALS];
     const int count = sp_front_normals(change, true, normals);
     for (int k = 0; k < count && sp_solver_running(solver); k++) {
         add_fronts_along(&m, normals[k]);
-        add(&m, sp_exit_along(change, &texture, normals[k]));
+        add(&m, sp_exit_along(change, &m.texture, normals[k]));
     }
-    add(&m, sp_exit_along(change, &texture, sp_way_to_vacuum(change)));
+    const sp_vector to_vacuum = sp_way_to_vacuum(change);
+    add(&m, sp_exit_along(change, &m.texture, to_vacuum));
+    add(&m, sp_collapse_at(change, &m.texture, to_vacuum));
     sp_leg unwinding = sp_unwinding_towards(change, (sp_vector){{1, 0, 0}}); // along a mirror plane, as a rule
     add(&m, unwinding);
     unwinding.normal = (sp_vector){{0.28, 0.96, 0}}; // and off any
@@ -146,7 +160,7 @@ void sp_candidates_open(sp_solver *solver, const double *from, const double *to,
     for (int end = 0; end < ends && sp_solver_running(solver); end++) {
         find_modes(&m, end);
         for (int k = 0; k < SP_GUIDING_MODES && candidates->guides[end][k].memory && sp_solver_running(solver); k++)
-            add_guided_by(&m, &candidates->guides[end][k], end);
+            add_guided_by(&m, end, k);
     }
 }
 

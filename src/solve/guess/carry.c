@@ -124,6 +124,14 @@ sp_leg sp_exit_along(const sp_change *change, const sp_texture *texture, sp_vect
     return texture->in_both ? (sp_leg){change, SP_OUT_AND_IN, 2 * leg.steps, .shift = leg.shift} : leg;
 }
 
+sp_leg sp_collapse_at(const sp_change *change, const sp_texture *texture, sp_vector way) {
+    sp_leg leg = {change, SP_TO_DEFECT, .normal = {{1, 0, 0}}, .sense = SP_FIXED, .textured = texture->end};
+    leg.shift = sp_grid_in_cells(&change->problem->grid, way);
+    const int steps = texture->count > 0 && !texture->in_both ? steps_for(&leg, texture->turn) : 0;
+    leg.steps = steps > 0 ? steps + SP_STEPS_TO_SHRINK : 0;
+    return leg;
+}
+
 sp_leg sp_unwinding_towards(const sp_change *change, sp_vector side) {
     if (change->share > LARGEST_TEXTURE)
         return (sp_leg){change, .kind = SP_UNWINDING};

@@ -20,6 +20,9 @@ void sp_find_texture(const sp_change *change, sp_texture *texture);
 // enters. It has no steps if the change is no texture, or if no edge lies that way.
 sp_leg sp_exit_along(const sp_change *change, const sp_texture *texture, sp_vector direction);
 
+// The texture moves by this way, in metres, and shrinks there. It has no steps if that is no cell away.
+sp_leg sp_collapse_at(const sp_change *change, const sp_texture *texture, sp_vector way);
+
 // The way from the change to the nearest site that has no magnet; zero if there is none.
 sp_vector sp_way_to_vacuum(const sp_change *change);
 

@@ -39,7 +39,7 @@ void sp_leg_set_width(sp_leg *leg, double width) {
 }
 
 static void place_front(const sp_leg *leg, double t, sp_leg_job *job) {
-    if (leg->kind == SP_ROTATION) { // all sites are at the same angle in the wall
+    if (leg->kind == SP_ROTATION || leg->kind == SP_TO_DEFECT) { // all sites are at the same angle in the wall
         job->place = atanh(sp_clamp(-cos(SP_PI * t), -1 + 1e-12, 1 - 1e-12));
     } else if (leg->kind <= SP_BALL) {
         job->place = (leg->span[0] + t * (leg->span[1] - leg->span[0])) / leg->width + (2 * t - 1) * MARGIN;
@@ -47,10 +47,22 @@ static void place_front(const sp_leg *leg, double t, sp_leg_job *job) {
     }
 }
 
+// The part of its shift that a texture has behind it.
+static double part_of_shift(const sp_leg *leg, double t) {
+    if (leg->kind == SP_OUT_AND_IN)
+        return 1 - fabs(2 * t - 1);
+    const double part = leg->textured ? 1 - t : t;
+    return leg->kind == SP_TO_DEFECT ? fmin(1, part * leg->steps / (leg->steps - SP_STEPS_TO_SHRINK)) : part;
+}
+
+// A texture shrinks only once it has reached the defect.
+static double part_of_rotation(const sp_leg *leg, double t) {
+    const double steps = leg->steps * (leg->textured ? t : 1 - t) / SP_STEPS_TO_SHRINK; // from the plain state
+    return leg->kind != SP_TO_DEFECT ? t : leg->textured ? fmin(steps, 1) : 1 - fmin(steps, 1);
+}
+
 static void place_texture(const sp_leg *leg, double t, sp_leg_job *job) {
-    const double part = leg->kind == SP_OUT_AND_IN              ? 1 - fabs(2 * t - 1)
-                        : leg->kind == SP_EXIT && leg->textured ? 1 - t
-                                                                : t;
+    const double part = part_of_shift(leg, t);
     for (int axis = 0; axis < 3; axis++) {
         job->shifts[0][axis] = (int)round(part * leg->shift.c[axis]);
         job->shifts[1][axis] = job->shifts[0][axis] - (int)round(leg->shift.c[axis]);
@@ -74,7 +86,7 @@ void *sp_leg_state(sp_solver *solver, const sp_leg *leg, double t) {
                       .textured = leg->textured};
     memcpy(job.axis, leg->change->axis.c, sizeof job.axis);
     memcpy(job.normal, leg->normal.c, sizeof job.normal);
-    place_front(leg, t, &job);
+    place_front(leg, part_of_rotation(leg, t), &job);
     place_texture(leg, t, &job);
     sp_leg_states(solver, SP_DOUBLE, &job, 1);
     return job.out;

@@ -3,6 +3,8 @@
 
 #include "solve/guess/change.h"
 
+enum { SP_STEPS_TO_SHRINK = 6 }; // of a texture at a defect
+
 typedef struct {
     const sp_change *change;
     sp_leg_kind kind;
