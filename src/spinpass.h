@@ -51,7 +51,7 @@ SPINPASS_API void spinpass_job_on_progress(spinpass_job *job, spinpass_progress_
 
 SPINPASS_API const char *spinpass_progress_stage(const spinpass_progress *progress);
 
-// "iteration", "images", "barrier_J", "force_T" or "time_s"; NaN for a figure that this stage does not have.
+// "iteration", "images", "barrier_J", "force_T", "time_s" or "left_s"; NaN for a figure that this stage does not have.
 SPINPASS_API double spinpass_progress_number(const spinpass_progress *progress, const char *name);
 
 // Commands. Each takes the path of a config file.
@@ -65,7 +65,8 @@ SPINPASS_API spinpass_status spinpass_search(spinpass_job *job, const char *conf
 SPINPASS_API spinpass_status spinpass_dynamics(spinpass_job *job, const char *config);
 SPINPASS_API spinpass_status spinpass_bench(spinpass_job *job, const char *config);
 
-// Under an MPI launcher every rank must call this, and only rank 0 gets a result.
+// Under an MPI launcher every rank must call this, and only rank 0 gets a result. So it is for a rate or a dynamics
+// that samples.
 SPINPASS_API spinpass_status spinpass_sweep(spinpass_job *job, const char *config);
 
 // Adds rate.json to the result folder of a run or a search. A config in its place is run or searched first.

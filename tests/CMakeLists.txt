@@ -48,6 +48,7 @@ target_link_libraries(test_checkpoint_contents PRIVATE spinpass)
 target_link_libraries(test_attempt PRIVATE spinpass)
 target_link_libraries(test_resume PRIVATE spinpass)
 target_link_libraries(test_dynamics_resume PRIVATE spinpass)
+target_link_libraries(test_sampling_resume PRIVATE spinpass)
 target_link_libraries(test_search_resume PRIVATE spinpass)
 target_link_libraries(test_stops PRIVATE spinpass)
 

@@ -182,14 +182,3 @@ def test_a_dynamics_that_never_began_has_a_report(tmp_path: Path, monkeypatch: p
     assert failure.value.result.cases == []
     assert texts(motion.dynamics(failure.value.result, Choices())) == ["Interrupted before the motion began"]
     assert plot(tmp_path, "--draw", "all") == 0
-
-
-def test_the_work_of_a_current_is_named_an_estimate(tmp_path: Path) -> None:
-    current = {"slonczewski": {"J": 1e10, "p": (0, 0, -1), "epsilon_prime": 1}}
-    result = spinpass.run(grain((1, 1, 1), current=current), tmp_path, threads=1)
-    stated = dict(facts.of_result(result, Choices()))
-    forward = result.current_estimate.forward
-    assert forward.work_J > 0
-    assert stated["Estimate: work of the current, forward"].startswith(f"{forward.work_J:.6g} J")
-    assert stated["Estimate: barrier less work, forward"].startswith(f"{forward.barrier_less_work_J:.6g} J")
-    assert "first order" in stated["The estimate holds"]

@@ -1,5 +1,5 @@
 // The command `dynamics`.
-#include "api/resume.h"
+#include "api/sampling.h"
 
 #include "formats/file.h"
 #include "io/dynamics_files.h"
@@ -81,10 +81,13 @@ static bool follow(integration *f) {
 }
 
 bool sp_command_dynamics(sp_task *task) {
+    if (!sp_task_outline(task, SP_NEEDS_OF_A_DYNAMICS))
+        return false;
+    if (task->problem.dynamics.error_side != 0)
+        return sp_with_ranks(task, sp_command_error_rate);
     integration f = {.folder.task = task};
     const bool done =
-        sp_task_load(task, SP_NEED_INITIAL | SP_NEED_FREE_SITE | SP_NEED_DYNAMICS,
-                     (sp_workload){.kind = SP_FOR_DYNAMICS}) &&
+        sp_task_fits(task, (sp_workload){.kind = SP_FOR_DYNAMICS}) && sp_task_fill(task, SP_NEEDS_OF_A_DYNAMICS) &&
         sp_resumable_claim(&f.folder, sp_dynamics_file_names, sp_task_fingerprint(task) + SP_CHECKPOINT_OF_DYNAMICS) &&
         follow(&f);
     sp_dynamics_close(f.dynamics);

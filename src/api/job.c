@@ -53,6 +53,8 @@ double spinpass_progress_number(const spinpass_progress *progress, const char *n
         return progress->barrier_J;
     if (strcmp(name, "time_s") == 0)
         return progress->time_s;
+    if (strcmp(name, "left_s") == 0)
+        return progress->left_s > 0 ? progress->left_s : NAN;
     return strcmp(name, "force_T") == 0 ? progress->force_T : NAN;
 }
 

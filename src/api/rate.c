@@ -2,6 +2,7 @@
 #include "api/rate.h"
 
 #include "api/mesh_check.h"
+#include "api/sampling.h"
 #include "formats/file.h"
 #include "io/rate_report.h"
 #include "io/report.h"
@@ -20,11 +21,12 @@ bool sp_rate_applies(sp_task *task, bool varied) {
     bool flows = varied;
     for (int k = 0; k < SP_TORQUES; k++)
         flows = flows || task->problem.currents[k].peak_T > 0;
-    return !flows || sp_fail(&task->error, SPINPASS_BAD_INPUT,
-                             "%s has a `current`, whose torque can change a rate by many orders, and rates are found "
-                             "only without one. For the rate with the current off, add --set 'current={}'; with it on, "
-                             "use `spinpass dynamics` with a temperature and a `passage`",
-                             task->config_path);
+    return !flows || task->ranks ||
+           sp_fail(&task->error, SPINPASS_BAD_INPUT,
+                   "%s has a `current`, whose torque can change a rate by many orders, and harmonic rates "
+                   "hold only without one. For the rate with the current off, add --set 'current={}'; with "
+                   "it on, use `spinpass rate --method sampling`",
+                   task->config_path);
 }
 
 static bool has_first_order_saddles(sp_task *task, const json_t *result) {
@@ -44,7 +46,7 @@ static sp_workload workload(void) {
 }
 
 // A converged rate stays until another converged one replaces it.
-static bool write_rate(sp_task *task) {
+bool sp_rate_write(sp_task *task) {
     char *path = sp_format(&task->error, "%s/" SP_RATE_FILE, task->result.folder);
     json_t *earlier = path ? json_load_file(path, 0, NULL) : NULL;
     const bool stays = earlier && sp_stored_outcome(earlier) == SP_CONVERGED && task->result.outcome != SP_CONVERGED;
@@ -91,6 +93,13 @@ static bool keep_ways_out(sp_task *task, const json_t *result, sp_paths *paths, 
                task->result.folder);
 }
 
+void sp_rate_report_overrides(sp_task *task) {
+    json_t *overrides = json_array();
+    for (int k = 0; k < task->job->overrides.count; k++)
+        json_array_append_new(overrides, sp_json_text(task->job->overrides.texts[k]));
+    json_object_set_new(task->result.report, "set", overrides);
+}
+
 static bool report(sp_task *task, const sp_paths *paths, const sp_landscape *landscape, const int *numbers) {
     const spinpass_job *job = task->job;
     sp_rate_advise(&task->problem, landscape, &task->warnings);
@@ -101,11 +110,15 @@ static bool report(sp_task *task, const sp_paths *paths, const sp_landscape *lan
     sp_report_rate(task->result.report, landscape, numbers, sp_task_seconds(task));
     json_object_set_new(json_object_get(task->result.report, "cost"), "device_bytes",
                         json_integer(task->solver->device->peak_bytes));
-    json_t *overrides = json_array();
-    for (int k = 0; k < job->overrides.count; k++)
-        json_array_append_new(overrides, sp_json_text(job->overrides.texts[k]));
-    json_object_set_new(task->result.report, "set", overrides);
+    sp_rate_report_overrides(task);
     return fault || !job->check_mesh || sp_mesh_check_lifetime(task, paths, landscape);
+}
+
+static bool expand_paths(sp_task *task, sp_paths *paths, sp_landscape *landscape, const int *numbers) {
+    return sp_task_open_solver(task) && sp_solve_landscape(task->solver, paths, landscape, &task->error) &&
+           (!landscape->interrupted ||
+            sp_fail(&task->error, SPINPASS_INTERRUPTED, "The rate was interrupted, and the folder is unchanged.")) &&
+           report(task, paths, landscape, numbers) && sp_rate_write(task);
 }
 
 static bool find_rate(sp_task *task, const json_t *result, double temperature) {
@@ -116,11 +129,9 @@ static bool find_rate(sp_task *task, const json_t *result, double temperature) {
     int *numbers = sp_stored_paths_read(task->result.folder, result, &task->problem, &paths, &task->error)
                        ? sp_allocate(paths.count, sizeof *numbers, &task->error)
                        : NULL;
-    const bool done = numbers && keep_ways_out(task, result, &paths, numbers) && sp_task_open_solver(task) &&
-                      sp_solve_landscape(task->solver, &paths, &landscape, &task->error) &&
-                      (!landscape.interrupted || sp_fail(&task->error, SPINPASS_INTERRUPTED,
-                                                         "The rate was interrupted, and the folder is unchanged.")) &&
-                      report(task, &paths, &landscape, numbers) && write_rate(task);
+    const bool done = numbers && keep_ways_out(task, result, &paths, numbers) &&
+                      (task->ranks ? sp_sample_rate(task, &paths, &landscape.options)
+                                   : expand_paths(task, &paths, &landscape, numbers));
     free(numbers);
     sp_landscape_free(&landscape);
     sp_paths_free(&paths);
@@ -132,14 +143,16 @@ static double temperature_of(const sp_task *task) {
 }
 
 static bool can_have_a_rate(sp_task *task) {
-    return sp_rate_applies(task, false) && (!task->job->check_mesh || sp_mesh_check_applies(task)) &&
+    return sp_rate_applies(task, false) && (!task->ranks || sp_rate_can_be_sampled(task)) &&
+           (!task->job->check_mesh || sp_mesh_check_applies(task)) &&
            (temperature_of(task) > 0 ||
             sp_fail(&task->error, SPINPASS_BAD_INPUT, "%s has no temperature; give one, as in --temperature 300",
                     task->config_path));
 }
 
 static bool rate_of_folder(sp_task *task, int overrides) {
-    if (!sp_task_extend_run(task, (const char *[]){SP_RATE_FILE, NULL}, overrides, workload()))
+    if (!sp_task_extend_run(task, task->ranks ? sp_sampled_rate_names : (const char *[]){SP_RATE_FILE, NULL}, overrides,
+                            workload()))
         return false;
     json_t *result = sp_report_read(task->result.folder, NULL);
     const bool done =
@@ -174,12 +187,39 @@ static bool rate_of_config(sp_task *task) {
     return done;
 }
 
-bool sp_command_rate(sp_task *task) {
-    const spinpass_job *job = task->job;
+static bool names_a_config(const sp_task *task) {
     struct stat named;
-    if (task->config_path && stat(task->config_path, &named) == 0 && !S_ISDIR(named.st_mode))
+    return task->config_path && stat(task->config_path, &named) == 0 && !S_ISDIR(named.st_mode);
+}
+
+// By its first order, the first rank has put the paths in the folder.
+static bool follow_first_rank(sp_task *task) {
+    if (!sp_ranks_await(task->ranks))
+        return false;
+    if (!names_a_config(task))
+        return rate_of_folder(task, task->job->overrides.count);
+    char *folder = sp_task_name_folder(task) ? task->result.folder : NULL;
+    const char *config_path = task->config_path;
+    task->result.folder = NULL;
+    task->config_path = folder;
+    const bool done = folder && rate_of_folder(task, 0);
+    task->config_path = config_path;
+    free(folder);
+    return done;
+}
+
+static bool rate_of_operand(sp_task *task) {
+    const spinpass_job *job = task->job;
+    if (sp_task_follows(task))
+        return follow_first_rank(task);
+    if (names_a_config(task))
         return rate_of_config(task);
     if (job->output && task->config_path && strcmp(job->output, task->config_path) != 0)
         sp_warn(&task->warnings, "the rate goes to the folder %s; --output is for a config", task->config_path);
     return rate_of_folder(task, job->overrides.count);
+}
+
+bool sp_command_rate(sp_task *task) {
+    return sp_rate_is_sampled(task, names_a_config(task)) ? sp_with_ranks(task, rate_of_operand)
+                                                          : rate_of_operand(task);
 }

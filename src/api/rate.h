@@ -1,7 +1,11 @@
-// What `rate` asks of a config, for a sweep to check before it runs anything.
+// What the methods of `rate` share, and what a sweep checks before it runs anything.
 #pragma once
 
 #include "api/task.h"
 
-// Fails as bad input if the task's problem has kappa, or a current flows in it, or one is `varied`.
+// Fails as bad input if the task's problem has kappa; and unless it samples, if a current flows or one is `varied`.
 bool sp_rate_applies(sp_task *task, bool varied);
+
+void sp_rate_report_overrides(sp_task *task);
+// Completes the report, and adds it to the folder with all else in the draft.
+bool sp_rate_write(sp_task *task);

@@ -57,6 +57,17 @@ bool sp_resumable_claim(sp_resumable *r, const char *const *names, uint64_t fing
     return r->draft_path && (resuming ? open_earlier(r, names) : sp_task_name_is_free(task, SP_CHECKPOINT_FILE));
 }
 
+bool sp_resumable_extend(sp_resumable *r, const char *name, uint64_t fingerprint) {
+    sp_task *task = r->task;
+    r->fingerprint = fingerprint;
+    r->draft_path = sp_format(&task->error, "%s/%s", task->output.draft, name);
+    if (!task->job->resume || !sp_folder_has(task->output.folder, name))
+        return task->error.status == SPINPASS_OK;
+    r->path = sp_format(&task->error, "%s/%s", task->output.folder, name);
+    return task->error.status == SPINPASS_OK &&
+           sp_checkpoint_open(&r->earlier, r->path, fingerprint, &task->problem, &task->error);
+}
+
 void sp_resumable_release(sp_resumable *r) {
     sp_checkpoint_close(&r->earlier);
     free(r->path);
@@ -102,9 +113,10 @@ static bool draft(const sp_resumable *r, sp_run_stage stage, sp_transfer *transf
 
 // The last checkpoint of work that has a result waits in the draft, since the result must be in place first.
 static bool save(const sp_resumable *r, sp_work steps, void *work, sp_error *error) {
+    sp_output *output = &r->task->output;
     return draft(r, *steps.stage, steps.transfer, work, error) &&
            (*steps.stage == SP_RUN_FINISHED || steps.follows_result ||
-            sp_output_publish_checkpoint(&r->task->output, error));
+            (output->extends ? sp_output_commit_extension : sp_output_publish_checkpoint)(output, error));
 }
 
 // A disk that is full now may have room for the result later, so only the last checkpoint must succeed.

@@ -24,6 +24,8 @@ uint64_t sp_task_fingerprint(sp_task *task);
 // Claims the folder, and opens its checkpoint if the job resumes one. sp_resumable_release must follow, even after a
 // failure.
 bool sp_resumable_claim(sp_resumable *r, const char *const *names, uint64_t fingerprint);
+// The same for work that extends a run's folder, and so gives its checkpoint another name.
+bool sp_resumable_extend(sp_resumable *r, const char *name, uint64_t fingerprint);
 void sp_resumable_release(sp_resumable *r);
 
 // For a folder whose work has finished: its result becomes the task's, and the folder is left as it is.

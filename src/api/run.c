@@ -7,7 +7,6 @@
 #include "io/mechanism_files.h"
 #include "io/path_files.h"
 #include "io/report.h"
-#include "solve/dynamics/work.h"
 #include "solve/run/guess.h"
 #include "solve/run/run.h"
 
@@ -114,9 +113,7 @@ static bool write_result(runner *r) {
     sp_task *task = r->folder.task;
     sp_path path = r->path; // so that a checkpoint keeps the outcome and the cost that the run ended with
     description found = {0};
-    const bool done = (path.outcome != SP_CONVERGED || post_process(r, &path, &found)) &&
-                      (!sp_problem_has_current(&task->problem) || sp_solve_work(task->solver, &path, &task->error)) &&
-                      conclude(task, &path, &found);
+    const bool done = (path.outcome != SP_CONVERGED || post_process(r, &path, &found)) && conclude(task, &path, &found);
     free(found.traits);
     free(found.sensitivities.items);
     sp_task_tell(task, SPINPASS_NOTE, "the back end's memory peaked at %.4g MB",

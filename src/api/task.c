@@ -204,7 +204,7 @@ bool sp_task_extend_run(sp_task *task, const char *const *names, int overrides, 
     free(task->result.folder);
     task->result.folder = sp_format(error, "%s", folder);
     if (!task->result.folder || !holds_paths(folder, work.kind != SP_NO_SOLVER, error) ||
-        !sp_output_extend(&task->output, folder, names, error))
+        (!sp_task_follows(task) && !sp_output_extend(&task->output, folder, names, error)))
         return false;
     char *path = sp_format(error, "%s/config.cfg", folder);
     const bool outlined =

@@ -6,6 +6,7 @@
 #include "io/attempt.h"
 #include "model/build.h"
 #include "solve/band/path.h"
+#include "solve/sampling/ranks.h"
 #include "solve/stationary/minimum.h"
 
 #include <locale.h>
@@ -19,6 +20,7 @@ typedef struct {
     sp_path guess;             // of a run
     sp_solver_options options; // the job's, with any back end that the memory has decided
     sp_solver *solver;
+    sp_ranks *ranks;  // of a command that samples; otherwise NULL
     sp_output output; // where the work goes
     sp_output kept;   // the folder that was named, while the output is an attempt to replace its result
     sp_result result; // a command adds its fields to the report
@@ -87,3 +89,8 @@ void sp_task_tell(const sp_task *task, spinpass_message_kind kind, const char *f
 void sp_task_listen(sp_task *task);
 bool sp_task_progress(const sp_progress *figures, void *task); // false once it is interrupted
 double sp_task_seconds(const sp_task *task);
+
+// A rank that only works for the first. It writes nothing, and so claims no folder.
+static inline bool sp_task_follows(const sp_task *task) {
+    return task->ranks && task->ranks->team.rank > 0;
+}

@@ -68,3 +68,7 @@ void cli_show_sample(const spinpass_job *job);
 void cli_plot_profile(const spinpass_job *job, const char *unit, double joules_per_unit);
 
 #define CLI_HOW_TO_RESOLVE "use smaller cells; a singularity also needs material.kappa, which gives it a core"
+
+// sampling.c
+void cli_show_error_rate(const spinpass_job *job, int k); // of that case
+void cli_summarise_sampled_rate(const spinpass_job *job);

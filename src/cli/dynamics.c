@@ -33,6 +33,7 @@ void cli_summarise_dynamics(const spinpass_job *job) {
             cli_row("Neel vector", "(%.6f, %.6f, %.6f)", cli_number(job, "cases.%d.neel.0", k),
                     cli_number(job, "cases.%d.neel.1", k), cli_number(job, "cases.%d.neel.2", k));
         show_passage(job, k);
+        cli_show_error_rate(job, k);
     }
     if (isfinite(cli_number(job, "cases.%d.time_s", MOST_SHOWN)))
         cli_row("more cases", "in result.json");

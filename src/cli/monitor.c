@@ -47,6 +47,10 @@ static void show_progress(cli_monitor *monitor, const spinpass_progress *progres
         snprintf(force, sizeof force, "  force %.1e T", spinpass_progress_number(progress, "force_T"));
     if (isfinite(spinpass_progress_number(progress, "time_s")))
         snprintf(force, sizeof force, "  time %.4e s", spinpass_progress_number(progress, "time_s"));
+    const double left_s = spinpass_progress_number(progress, "left_s");
+    if (isfinite(left_s))
+        snprintf(force, sizeof force, " runs  about %.0f %s left", ceil(left_s < 120 ? left_s : left_s / 60),
+                 left_s < 120 ? "s" : "min");
     if (isfinite(spinpass_progress_number(progress, "barrier_J")))
         snprintf(barrier, sizeof barrier, "  barrier %.5e J  %.0f images",
                  spinpass_progress_number(progress, "barrier_J"), spinpass_progress_number(progress, "images"));

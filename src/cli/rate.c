@@ -92,6 +92,10 @@ static void show_factors(const spinpass_job *job) {
 }
 
 void cli_summarise_rate(const spinpass_job *job) {
+    if (isfinite(cli_number(job, "sampling.runs"))) {
+        cli_summarise_sampled_rate(job);
+        return;
+    }
     show_retention(job, "retention time", "retention", "");
     show_retention(job, "that of final", "retention_of_final", " in reverse");
     if (spinpass_result_text(job, "weaker"))

@@ -92,11 +92,6 @@ void cli_summarise_run(const spinpass_job *job) {
         show_barrier(job, trusted ? "forward barrier" : "forward, so far", "forward");
         show_barrier(job, trusted ? "backward barrier" : "backward, so far", "backward");
     }
-    if (isfinite(cli_number(job, "current_estimate.forward.work_J")))
-        cli_row("with the current", "an estimate of %.4g eV forward and %.4g eV backward, %s",
-                cli_number(job, "current_estimate.forward.barrier_less_work_J") / SP_ELEMENTARY_CHARGE,
-                cli_number(job, "current_estimate.backward.barrier_less_work_J") / SP_ELEMENTARY_CHARGE,
-                spinpass_result_text(job, "current_estimate.holds"));
     if (cli_number(job, "minima.0.image") == 0)
         cli_show_topology(job, "initial", "minima.0.");
     for (int saddle = 0; isfinite(cli_number(job, "saddles.%d.image", saddle)); saddle++)

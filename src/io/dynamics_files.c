@@ -6,10 +6,9 @@
 
 #include <string.h>
 
-#define TABLE "dynamics.csv"
 #define REPLICAS "replicas.csv"
 
-const char *const sp_dynamics_file_names[] = {TABLE, REPLICAS, SP_STATE_FILE, "snapshots", "cases", NULL};
+const char *const sp_dynamics_file_names[] = {SP_DYNAMICS_TABLE, REPLICAS, SP_STATE_FILE, "snapshots", "cases", NULL};
 
 sp_label sp_dynamics_state_name(const sp_schedule *schedule, int case_index, int snapshot) {
     sp_label name = {""};
@@ -30,7 +29,7 @@ sp_label sp_dynamics_state_name(const sp_schedule *schedule, int case_index, int
 static bool write_rows(const char *folder, const sp_dynamics *d, sp_error *error) {
     const bool has_neel = d->single->grid.two_sublattices;
     sp_file table;
-    if (!sp_csv_create(&table, folder, TABLE, has_neel ? COLUMNS ",nx,ny,nz" : COLUMNS, error))
+    if (!sp_csv_create(&table, folder, SP_DYNAMICS_TABLE, has_neel ? COLUMNS ",nx,ny,nz" : COLUMNS, error))
         return false;
     for (int64_t k = 0; k < (int64_t)d->progress.row_count; k++) {
         double cells[sizeof(sp_dynamics_row) / sizeof(double)];
@@ -75,12 +74,15 @@ static json_t *passage_json(const sp_schedule *schedule, const sp_replica *repli
                      staggered);
 }
 
+json_t *sp_json_case(const sp_case *driven) {
+    return json_pack("{so sf sf si}", "field_T", sp_json_numbers(driven->field.c, 3), "current_scale",
+                     driven->current_scale, "temperature_K", driven->temperature, "seed", driven->seed);
+}
+
 static json_t *case_json(const sp_dynamics *d, int index, const sp_dynamics_row *last) {
     const sp_schedule *schedule = &d->single->dynamics;
-    const sp_case *driven = &schedule->cases[index];
     const sp_label state = sp_dynamics_state_name(schedule, index, -1);
-    json_t *entry = json_pack("{so sf sf si}", "field_T", sp_json_numbers(driven->field.c, 3), "current_scale",
-                              driven->current_scale, "temperature_K", driven->temperature, "seed", driven->seed);
+    json_t *entry = sp_json_case(&schedule->cases[index]);
     json_object_update_new(
         entry, json_pack("{sf so ss}", "time_s", last->time_s, "m", sp_json_numbers(last->m, 3), "file", state.text));
     if (d->single->grid.two_sublattices)

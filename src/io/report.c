@@ -103,7 +103,10 @@ void sp_report_outcome(json_t *report, sp_outcome outcome, sp_reason reason, con
                                           [SP_REASON_NO_SADDLE] = "no_saddle",
                                           [SP_REASON_TOO_MANY_MINIMA] = "too_many_minima",
                                           [SP_REASON_MODES] = "modes",
-                                          [SP_REASON_TIME_STEP] = "time_step"};
+                                          [SP_REASON_TIME_STEP] = "time_step",
+                                          [SP_REASON_FEW_ANCESTORS] = "few_ancestors",
+                                          [SP_REASON_NO_EVENT] = "no_event",
+                                          [SP_REASON_STALLED] = "stalled"};
     json_object_set_new(report, "status", json_string(OUTCOMES[outcome]));
     json_object_set_new(report, "reason", reasons[reason] ? json_string(reasons[reason]) : json_null());
     json_object_set_new(report, "explanation", *explanation ? sp_json_text(explanation) : json_null());
@@ -215,22 +218,6 @@ json_t *sp_json_barrier(const sp_path *path, double temperature) {
     return barrier;
 }
 
-// Not a barrier: the energy has no part in the current.
-static json_t *estimate_json(const sp_path *path) {
-    json_t *estimate = json_pack("{ss}", "holds", "to first order in the current, and for strong damping");
-    json_t *work = add_child(estimate, "work_J", json_array());
-    for (int image = 0; image < path->image_count; image++)
-        json_array_append_new(work, sp_json_number(path->images[image].work_J));
-    for (int end = 0, top = sp_highest_saddle(path); end < 2 && top >= 0; end++) {
-        const sp_path_image *from = &path->images[end ? path->image_count - 1 : 0], *saddle = &path->images[top];
-        json_t *way = add_child(estimate, end ? "backward" : "forward", json_object());
-        set_number(way, "work_J", saddle->work_J - from->work_J);
-        set_number(way, "barrier_less_work_J",
-                   saddle->observables.total_J - from->observables.total_J - (saddle->work_J - from->work_J));
-    }
-    return estimate;
-}
-
 void sp_report_point(json_t *entry, const sp_stationary_point *point, double above_initial_J, double max_torque_T) {
     set_number(entry, "energy_above_initial_J", above_initial_J);
     set_number(entry, "max_torque_T", max_torque_T);
@@ -278,8 +265,6 @@ void sp_report_path(json_t *report, const sp_path *path, double temperature, dou
     if (temperature > 0)
         set_number(report, "temperature_K", temperature);
     json_object_set_new(report, "barrier", sp_json_barrier(path, temperature));
-    if (path->has_work)
-        json_object_set_new(report, "current_estimate", estimate_json(path));
     set_integer(report, "images", path->image_count);
     sp_report_points(report, path);
     sp_report_staged_cost(report, path->iterations, seconds, path->evaluations);

@@ -12,7 +12,8 @@ enum {
     SP_NEED_FREE_SITE = 4,
     SP_NEED_DYNAMICS = 8,
     SP_NEED_ONLY_SAMPLE = 16,
-    SP_NEEDS_OF_A_PATH = SP_NEED_INITIAL | SP_NEED_FINAL | SP_NEED_FREE_SITE
+    SP_NEEDS_OF_A_PATH = SP_NEED_INITIAL | SP_NEED_FINAL | SP_NEED_FREE_SITE,
+    SP_NEEDS_OF_A_DYNAMICS = SP_NEED_INITIAL | SP_NEED_FREE_SITE | SP_NEED_DYNAMICS
 };
 
 // All but the demag tensor. The problem keeps no reference to the config, and a failure leaves nothing to free.

@@ -1,5 +1,5 @@
-// A sweep's team on MPI.
-#include "sweep/team.h"
+// A team on MPI.
+#include "base/team.h"
 
 #include <mpi.h>
 #include <pthread.h>
@@ -73,8 +73,9 @@ bool sp_mpi_join(sp_team *team, sp_error *error) {
     if (!check(MPI_Initialized(&started), "starting", error) || !check(MPI_Finalized(&ended), "starting", error))
         return false;
     if (ended)
-        return sp_fail(error, SPINPASS_BAD_INPUT,
-                       "MPI starts only once in a process; for several sweeps, start it yourself before the first");
+        return sp_fail(
+            error, SPINPASS_BAD_INPUT,
+            "MPI starts only once in a process; for several sweeps or samplings, start it yourself before the first");
     state *own = sp_allocate(1, sizeof *own, error);
     if (own && (started || check(MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &(int){0}), "starting", error)) &&
         check(MPI_Comm_dup(MPI_COMM_WORLD, &own->ranks), "starting", error) && find_place(team, own->ranks, error)) {

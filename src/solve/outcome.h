@@ -16,15 +16,19 @@ typedef enum {
     SP_REASON_TOO_MANY_MINIMA,
     SP_REASON_MODES,
     SP_REASON_TIME_STEP,
+    SP_REASON_FEW_ANCESTORS,
+    SP_REASON_NO_EVENT,
+    SP_REASON_STALLED,
 } sp_reason;
 
 typedef struct spinpass_progress {
-    const char *stage; // "setup", "ends", "band", "saddle", "check" or "dynamics"
+    const char *stage; // "setup", "ends", "band", "saddle", "check", "dynamics" or "sampling"
     int iteration;
     int images;
     double barrier_J; // NAN until there is a band
     double force_T;
     double time_s; // NAN but in a dynamics
+    double left_s; // on the clock; 0 unless a sampling knows it
 } sp_progress;
 
 typedef enum { SP_COST_ENDS, SP_COST_BAND, SP_COST_SADDLE, SP_COST_CHECK, SP_COST_STAGES } sp_cost_stage;

@@ -3,17 +3,14 @@
 #include "solve/eigen/mode_memory.h"
 #include "sweep/leader.h"
 
-#include <omp.h>
-#include <stdlib.h>
 #include <string.h>
 
-// Ranks share the cores that they have in common, and take a machine's GPUs in turn. A GPU's start-up is paid once for
+// Ranks take a machine's GPUs in turn. A GPU's start-up is paid once for
 // many points.
 static spinpass_job job_for_runs(const spinpass_job *job, const sp_team *team, int points) {
     spinpass_job runs = {
         .resume = job->resume, .checkpoint_interval_s = job->checkpoint_interval_s, .solver = job->solver};
-    const int sharers = job->solver.threads || getenv("OMP_NUM_THREADS") ? 1 : team->sharers;
-    runs.solver.threads = (int)fmax(floor((double)omp_get_max_threads() / sharers), 1);
+    runs.solver.threads = sp_team_threads(team, job->solver.threads > 0);
     runs.solver.gpu = team->local_rank;
     runs.solver.batch = points < 4 ? points : 4;
     return runs;
@@ -34,6 +31,9 @@ static bool allows_rates(sp_task *task, const sp_axes *axes) {
     bool varied = false;
     for (int k = 0; k < axes->count; k++)
         varied = varied || strstr(axes->axes[k].keys, "current.");
+    if (task->job->rate.method == SP_METHOD_SAMPLING)
+        return sp_fail(&task->error, SPINPASS_BAD_INPUT,
+                       "a sweep does not sample; use `spinpass rate --method sampling` on each point's folder");
     return !task->job->rates || sp_rate_applies(task, varied);
 }
 

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "api/resume.h"
+#include "base/team.h"
 #include "sweep/plan.h"
-#include "sweep/team.h"
 #include "sweep/worker.h"
 
 #include <pthread.h>

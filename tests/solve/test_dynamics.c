@@ -249,20 +249,6 @@ TEST_BACK_ENDS(standard_problem_4) {
         cr_expect_float_eq(workspace_number("m.%d", c), numpy[c], 5e-5);
 }
 
-// The field-like torque is a field along p, whose work is its Zeeman energy. The other part is across the path.
-TEST_BACK_ENDS(a_run_reports_the_work_of_the_current) {
-    workspace_choose(backend);
-    assert_exit("spinpass run spin.cfg $ON --set 'current.slonczewski={J=1e10; p=(0,0,-1); polarization=0.5; "
-                "epsilon_prime=0.4}'",
-                0);
-    const double field = 0.4 * SP_REDUCED_PLANCK * 1e10 / (SP_ELEMENTARY_CHARGE * 4e5 * 3e-9),
-                 work = 4e5 * 27e-27 * field * sqrt(1 - 0.2 * 0.2);
-    expect_figure("barrier.forward_J", SPIN_BARRIER_J, 1e-9);
-    expect_figure("current_estimate.forward.work_J", work, 1e-3);
-    expect_figure("current_estimate.backward.work_J", -work, 1e-3);
-    expect_figure("current_estimate.forward.barrier_less_work_J", SPIN_BARRIER_J - work, 1e-4);
-}
-
 // A field sends a wall along a wire from its softer end, while the spins in it precess many times. The geodesic between
 // the ends knows nothing of that. In a uniform wire the wall has 4 S sqrt(A K), and the soft end takes nothing from
 // that.

@@ -39,7 +39,7 @@ TEST_BACK_ENDS(a_macrospin_follows_both_theories) {
     cr_expect(isnan(workspace_number("htst.lifetime_s")));
 }
 
-Test(cpu, a_current_is_refused_unless_it_is_off) {
+Test(cpu, a_harmonic_rate_refuses_a_current_unless_it_is_off) {
     static const char *const currents[][2] = {{"slonczewski={J=-1e10; p=(0,0,1)}", "slonczewski.J"},
                                               {"spin_orbit={J=(1e10,0,0); damping_like=0.1}", "spin_orbit.J[0]"},
                                               {"zhang_li={J=(1e10,0,0); polarization=0.5}", "zhang_li.J[0]"}};
@@ -49,9 +49,9 @@ Test(cpu, a_current_is_refused_unless_it_is_off) {
         assert_exit("rm -rf with without && spinpass run spin.cfg -o with --set \"current.$ON\" && "
                     "spinpass run spin.cfg -o without",
                     0);
-        assert_exit("spinpass rate with", 2);
+        assert_exit("spinpass rate with --method dense", 2);
         expect_text("stderr", "has a `current`");
-        assert_exit("spinpass rate without --set \"current.$ON\"", 2);
+        assert_exit("spinpass rate without --method stochastic --set \"current.$ON\"", 2);
         expect_text("stderr", "has a `current`");
         assert_exit("spinpass sweep spin.cfg --rates --vary temperature=100,200 --set \"current.$ON\"", 2);
         expect_text("stderr", "has a `current`");

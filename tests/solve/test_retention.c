@@ -322,7 +322,7 @@ TEST_BACK_ENDS(the_constants_are_as_measured_unless_a_cells_are_asked_for) {
 }
 
 Test(cpu, a_config_that_can_have_no_rate_is_refused_before_its_run) {
-    assert_exit("spinpass rate spin.cfg --set 'current.slonczewski={J=-1e10; p=(0,0,1)}'", 2);
+    assert_exit("spinpass rate spin.cfg --method dense --set 'current.slonczewski={J=-1e10; p=(0,0,1)}'", 2);
     expect_text("stderr", "has a `current`");
     assert_exit("sed /temperature/d spin.cfg >cold.cfg && spinpass rate cold.cfg", 2);
     expect_text("stderr", "--temperature 300");

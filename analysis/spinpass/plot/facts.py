@@ -53,13 +53,6 @@ def of_result(result: Result, choices: Choices) -> list[Fact]:
     if result.mechanisms:
         tried = f"first guesses: {result.tried.candidates}, refined: {result.tried.refined}"
         facts.append(("Tried", f"{tried}. This is a search, not a proof"))
-    if estimate := result.get("current_estimate"):
-        for way in WAYS:
-            if figures := estimate.get(way):
-                facts.append((f"Estimate: work of the current, {way}", energy(figures.work_J) + _doubt(result)))
-                less = energy(figures.barrier_less_work_J) + _doubt(result)
-                facts.append((f"Estimate: barrier less work, {way}", less))
-        facts.append(("The estimate holds", estimate.holds))
     if "searches" in result:
         facts.append(("Searches", str(result.searches)))
     for number, saddle in enumerate(result.get("saddles") or []):

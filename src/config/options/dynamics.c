@@ -23,12 +23,21 @@ static const sp_section current_pulse = {"Pulse of current", NULL, OPTIONS(
     {"scale", SP_OPTION_REAL, .fallback = "1", .help = "its height, as a multiple of J"},
     PULSE_SHAPE)};
 
+#define ORDER_PARAMETER \
+    {"direction", SP_OPTION_DIRECTION, .vector = true, .fallback = "(0, 0, 1)", .help = "that direction"}, \
+    {"staggered", SP_OPTION_BOOLEAN, \
+     .help = "follow the Neel vector; by default, if the sublattices of `initial` oppose each other"}
+
 static const sp_section passage = {"Passage", NULL, OPTIONS(
     {"below", SP_OPTION_REAL, .required = true, .range = &(const sp_range){-1, 1},
      .help = "a replica has passed once its mean m, or its Neel vector, along `direction` is below this"},
-    {"direction", SP_OPTION_DIRECTION, .vector = true, .fallback = "(0, 0, 1)", .help = "that direction"},
-    {"staggered", SP_OPTION_BOOLEAN,
-     .help = "follow the Neel vector; by default, if the sublattices of `initial` oppose each other"})};
+    ORDER_PARAMETER)};
+
+static const sp_section error_rate = {"Error rate", NULL, OPTIONS(
+    {"above", SP_OPTION_REAL, .range = &(const sp_range){-1, 1},
+     .help = "it is an error if the mean m, or the Neel vector, along `direction` is above this"},
+    {"below", SP_OPTION_REAL, .range = &(const sp_range){-1, 1}, .help = "or if it is below this"},
+    ORDER_PARAMETER)};
 
 const sp_section sp_dynamics_section = {"Dynamics", NULL, OPTIONS(
     TIME("duration", .required = true, .range = &duration_range, .help = "the time to follow"),
@@ -44,6 +53,7 @@ const sp_section sp_dynamics_section = {"Dynamics", NULL, OPTIONS(
     {"repeats", SP_OPTION_INTEGER, .fallback = "1", .range = &(const sp_range){1, 1e6},
      .help = "the replicas of each case, each with its own thermal field"},
     {"passage", SP_OPTION_GROUP, .section = &passage, .help = "stop each replica at a threshold, and report the times"},
+    {"error_rate", SP_OPTION_GROUP, .section = &error_rate, .help = "find how likely an error is at each time, however rare"},
     {"rows", SP_OPTION_INTEGER, .fallback = "500", .range = &(const sp_range){1, 1e7},
      .help = "the table's rows for each case, at even times after the first"},
     {"snapshots", SP_OPTION_INTEGER, .fallback = "50", .range = &(const sp_range){0, 9999},

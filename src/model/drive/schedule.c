@@ -46,6 +46,20 @@ static bool read_cases(const sp_setting *dynamics, sp_schedule *schedule, sp_err
                 "without a thermal field all repeats and seeds are alike; give a `temperature` in this group"));
 }
 
+static bool read_error_rate(const sp_setting *asked, sp_schedule *schedule, sp_error *error) {
+    const bool above = sp_setting_find(asked, "above");
+    if (above == (sp_setting_find(asked, "below") != NULL))
+        return sp_setting_fail(asked, error, "give either `above` or `below`");
+    if (schedule->has_passage)
+        return sp_setting_fail(asked, error, "it follows every replica to the end, so leave out `passage`");
+    for (int k = 0; k < schedule->case_count; k++)
+        if (schedule->cases[k].temperature == 0)
+            return sp_setting_fail(asked, error, "it needs a thermal field; give `dynamics` a `temperature` above 0");
+    schedule->error_side = above ? 1 : -1;
+    schedule->threshold = sp_setting_number(asked, above ? "above" : "below");
+    return true;
+}
+
 bool sp_schedule_read(const sp_setting *root, sp_schedule *schedule, sp_error *error) {
     const sp_setting *dynamics = sp_setting_find(root, "dynamics"), *passage = sp_setting_find(dynamics, "passage");
     *schedule = (sp_schedule){.duration = sp_setting_number(dynamics, "duration"),
@@ -57,11 +71,13 @@ bool sp_schedule_read(const sp_setting *root, sp_schedule *schedule, sp_error *e
                               .snapshots = (int)sp_setting_number(dynamics, "snapshots"),
                               .tolerance = sp_setting_number(dynamics, "tolerance"),
                               .time_step = sp_setting_number(dynamics, "time_step")};
-    if (sp_setting_find(passage, "staggered"))
-        schedule->order = sp_setting_flag(passage, "staggered") ? SP_ORDER_STAGGERED : SP_ORDER_UNIFORM;
-    if (sp_setting_vector(passage, "direction", schedule->direction.c))
+    const sp_setting *error_rate = sp_setting_find(dynamics, "error_rate"), *order = error_rate ? error_rate : passage;
+    if (sp_setting_find(order, "staggered"))
+        schedule->order = sp_setting_flag(order, "staggered") ? SP_ORDER_STAGGERED : SP_ORDER_UNIFORM;
+    if (sp_setting_vector(order, "direction", schedule->direction.c))
         schedule->direction = sp_vector_unit(schedule->direction);
-    return !dynamics || (read_cases(dynamics, schedule, error) && sp_pulses_read(dynamics, &schedule->pulses, error));
+    return !dynamics || (read_cases(dynamics, schedule, error) && sp_pulses_read(dynamics, &schedule->pulses, error) &&
+                         (!error_rate || read_error_rate(error_rate, schedule, error)));
 }
 
 void sp_schedule_free(sp_schedule *schedule) {

@@ -16,6 +16,7 @@ typedef struct {
     int case_count, repeats;
     sp_pulse_train pulses;
     bool has_passage;
+    int error_side;      // of the threshold, for an error rate: 1 above, -1 below, or 0 if none is asked for
     sp_vector direction; // a replica has passed once its order parameter along this is below the threshold
     double threshold;
     enum { SP_ORDER_OF_INITIAL, SP_ORDER_UNIFORM, SP_ORDER_STAGGERED } order;

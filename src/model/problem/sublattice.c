@@ -117,3 +117,9 @@ bool sp_sublattices_oppose(const sp_hamiltonian *h, const int8_t *signs, const d
     }
     return alignment < 0;
 }
+
+bool sp_order_is_staggered(const sp_problem *problem, const int8_t *signs) {
+    if (problem->dynamics.order == SP_ORDER_OF_INITIAL)
+        return sp_sublattices_oppose(&problem->hamiltonian, signs, problem->initial.m);
+    return problem->dynamics.order == SP_ORDER_STAGGERED && memchr(signs, -1, problem->grid.sites);
+}

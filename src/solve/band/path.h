@@ -13,7 +13,6 @@ typedef struct {
     double distance_rad;
     double slope_J_per_rad;
     double force_T; // the largest force across the path on any site
-    double work_J;  // of the spin torques, from the first image
 } sp_path_image;
 
 typedef struct {
@@ -36,7 +35,6 @@ struct sp_path {
     bool as_given[2];  // that end is not relaxed
     bool continued;    // it is the converged path of a similar problem
     bool explore;      // it is only one of the candidates that a run tries
-    bool has_work;     // its images have their work_J
     bool complete;     // it has had its optional attempts and its polish
     bool leads;        // of a candidate: it was the lowest of its family
     double expected_J; // and the total energy at its top, as far as its band had relaxed

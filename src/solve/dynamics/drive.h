@@ -14,3 +14,8 @@ double sp_drive_next_edge(const sp_problem *problem, double time);
 
 // The longest step for a case, in seconds: a bound for adaptive steps, or the fixed step with a thermal field.
 double sp_drive_longest_step(const sp_solver *solver, const sp_case *driven);
+// The same for a sampling, whose method is of fourth order.
+double sp_drive_sampling_step(const sp_solver *solver, const sp_case *driven);
+
+// A bound on the field of all torques together, in tesla.
+double sp_drive_torque_peak(const sp_problem *problem, const sp_case *driven);

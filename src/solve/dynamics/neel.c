@@ -4,19 +4,12 @@
 #include "model/problem/sublattice.h"
 
 #include <stdlib.h>
-#include <string.h>
-
-static bool is_staggered(const sp_problem *problem, const int8_t *signs) {
-    if (problem->dynamics.order == SP_ORDER_OF_INITIAL)
-        return sp_sublattices_oppose(&problem->hamiltonian, signs, problem->initial.m);
-    return problem->dynamics.order == SP_ORDER_STAGGERED && memchr(signs, -1, problem->grid.sites);
-}
 
 void sp_neel_open(sp_dynamics *d) {
     const sp_problem *single = d->single;
     sp_neel *neel = &d->neel;
     neel->signs = single->dynamics.has_passage ? sp_sublattice_signs(&single->hamiltonian, d->error) : NULL;
-    if (!neel->signs || !is_staggered(single, neel->signs)) {
+    if (!neel->signs || !sp_order_is_staggered(single, neel->signs)) {
         sp_neel_close(d);
         return;
     }

@@ -68,7 +68,7 @@ typedef struct {
     double well_J; // the energy there, if that is a deep well before the path's end; otherwise NAN
 } sp_route;
 
-typedef enum { SP_METHOD_AUTO, SP_METHOD_DENSE, SP_METHOD_STOCHASTIC } sp_determinant_method;
+typedef enum { SP_METHOD_AUTO, SP_METHOD_DENSE, SP_METHOD_STOCHASTIC, SP_METHOD_SAMPLING } sp_determinant_method;
 typedef enum { SP_CONSTANTS_MEASURED, SP_CONSTANTS_CELL } sp_constants;
 
 typedef struct {

@@ -1,4 +1,4 @@
-// The ranks of a sweep. MPI lies in the module libspinpass_mpi.so, which is loaded only under a launcher.
+// The ranks of a sweep or a sampling. MPI lies in the module libspinpass_mpi.so, which is loaded only under a launcher.
 #pragma once
 
 #include "base/error.h"
@@ -21,6 +21,9 @@ bool sp_team_join(sp_team *team, sp_error *error);
 
 // The cores that mpirun could use but has bound no rank to, if each rank has as many as this one.
 int sp_team_idle_cores(const sp_team *team);
+
+// Ranks share the cores that they have in common, unless their threads are `given`.
+int sp_team_threads(const sp_team *team, bool given);
 
 // For a rank that waits: spinning would take a core from one that works.
 void sp_team_pause(void);

@@ -1,4 +1,4 @@
-#include "sweep/team.h"
+#include "base/team.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -59,6 +59,11 @@ int sp_team_idle_cores(const sp_team *team) {
         sched_getaffinity(getppid(), sizeof launchers, &launchers) != 0)
         return 0;
     return CPU_COUNT(&launchers) - team->local_size * omp_get_num_procs();
+}
+
+int sp_team_threads(const sp_team *team, bool given) {
+    const int threads = omp_get_max_threads() / (given || getenv("OMP_NUM_THREADS") ? 1 : team->sharers);
+    return threads > 1 ? threads : 1;
 }
 
 void sp_team_pause(void) {

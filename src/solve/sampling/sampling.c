@@ -1,0 +1,244 @@
+// The rounds of a sampling: how many runs they need, who does them, and whether their scatter can be trusted.
+#include "solve/sampling/sampling.h"
+
+#include <omp.h>
+#include <stdlib.h>
+#include <string.h>
+
+// With fewer runs, or fewer that count, their scatter says too little.
+static const double FIRST_RUNS = 12, LEAST_EFFECTIVE = 6;
+// If fewer than this part of the runs count, the copies in each descend from too few trials, and most runs miss what
+// decides the mean. They then begin again with more trials.
+static const double EVEN_PART = 0.15;
+enum { ENLARGEMENT = 4, MOST_ENLARGEMENTS = 2 };
+
+bool sp_sampling_open(sp_sampling *s) {
+    const sp_trials none = {.size = sp_host_field_size(&s->engine->single->problem->hamiltonian)};
+    s->cases = sp_allocate(s->driver.case_count, sizeof *s->cases, s->error);
+    for (int k = 0; s->cases && k < s->driver.case_count; k++)
+        s->cases[k] = (sp_sampled_case){sp_allocate(sp_tally_size(s), sizeof(double), s->error),
+                                        .trials = s->driver.trials, .transitions = {none, none, none}};
+    s->began_s = NAN;
+    return sp_ranks_prepare(s->ranks, sp_tally_size(s), s->error) && s->error->status == SPINPASS_OK;
+}
+
+static void clear_round(sp_sampling *s) {
+    free(s->tallies);
+    free(s->given_to);
+    s->tallies = NULL;
+    s->given_to = NULL;
+    s->runs = s->shares = 0;
+    s->began_s = NAN;
+}
+
+void sp_sampling_close(sp_sampling *s) {
+    for (int k = 0; s->cases && k < s->driver.case_count; k++) {
+        free(s->cases[k].tally);
+        for (int line = 0; line < SP_TRANSITIONS; line++)
+            sp_trials_clear(&s->cases[k].transitions[line]);
+    }
+    free(s->cases);
+    s->cases = NULL;
+    clear_round(s);
+    sp_share_clear(&s->share);
+}
+
+sp_estimate sp_estimate_of(const sp_sampled_case *sampled, int value) {
+    const double runs = sampled->tally[SP_RUNS], *sums = sampled->tally + SP_SUMS + 2 * (size_t)value;
+    const double mean = sums[0] / runs, variance = (sums[1] / runs - mean * mean) / (runs - 1);
+    return (sp_estimate){mean, variance < 0 ? 0 : sqrt(variance)};
+}
+
+double sp_effective_runs(const sp_sampled_case *sampled, int value) {
+    const double *sums = sampled->tally + SP_SUMS + 2 * (size_t)value;
+    return sums[1] > 0 ? sums[0] / sums[1] * sums[0] : 0;
+}
+
+static bool is_uneven(const sp_sampling *s, const sp_sampled_case *sampled) {
+    return sp_effective_runs(sampled, s->driver.deciding) < EVEN_PART * sampled->tally[SP_RUNS];
+}
+
+// Of the case's next round; 0 if it needs none, or none would help.
+static int runs_wanted(const sp_sampling *s, const sp_sampled_case *sampled) {
+    const double runs = sampled->tally[SP_RUNS], effective = sp_effective_runs(sampled, s->driver.deciding);
+    if (sampled->tally[SP_STALLED] > 0 || (runs > 0 && is_uneven(s, sampled)))
+        return 0;
+    if (runs == 0)
+        return (int)FIRST_RUNS;
+    const sp_estimate found = sp_estimate_of(sampled, s->driver.deciding);
+    const double lack = fmax(pow(found.error / found.mean / s->target_error, 2), LEAST_EFFECTIVE / effective);
+    return lack > 1 ? (int)sp_clamp(ceil(runs * (1.2 * lack - 1)), 4, fmin(8 * runs, 1e6)) : 0;
+}
+
+bool sp_round_allocate(sp_sampling *s) {
+    s->tallies = sp_allocate((size_t)s->shares * sp_tally_size(s), sizeof *s->tallies, s->error);
+    s->given_to = sp_allocate(s->shares, sizeof *s->given_to, s->error);
+    for (int k = 0; s->given_to && k < s->shares; k++)
+        s->given_to[k] = -1;
+    return s->tallies && s->given_to;
+}
+
+sp_share_order sp_round_order(const sp_sampling *s, int index) {
+    const sp_sampled_case *sampled = &s->cases[s->current];
+    return (sp_share_order){s->current, sampled->rounds, index, s->runs / s->shares, sampled->trials};
+}
+
+// Every rank gets as many runs. False if no case needs any.
+static bool begin_round(sp_sampling *s) {
+    for (s->current = 0; s->current < s->driver.case_count; s->current++) {
+        const int wanted = runs_wanted(s, &s->cases[s->current]);
+        if (wanted > 0) {
+            s->shares = (int)fmin(s->ranks->team.size, SP_MOST_SHARES);
+            s->runs = (wanted + s->shares - 1) / s->shares * s->shares;
+            return sp_round_allocate(s);
+        }
+    }
+    return false;
+}
+
+static double *tally_of(const sp_sampling *s, int share) {
+    return s->tallies + (size_t)share * sp_tally_size(s);
+}
+
+static bool is_done(const sp_sampling *s, int share) {
+    return tally_of(s, share)[SP_RUNS] + tally_of(s, share)[SP_STALLED] > 0;
+}
+
+// Shares are added in their own order, whichever ended first.
+static void end_round(sp_sampling *s) {
+    sp_sampled_case *sampled = &s->cases[s->current];
+    for (int share = 0; share < s->shares; share++)
+        for (int k = 0; k < sp_tally_size(s); k++)
+            sampled->tally[k] += tally_of(s, share)[k];
+    sampled->rounds++;
+    const bool found_any = sp_effective_runs(sampled, s->driver.deciding) > 0;
+    if (is_uneven(s, sampled) && sampled->enlargements < (found_any ? MOST_ENLARGEMENTS : 1)) {
+        sampled->enlargements++;
+        sampled->trials *= ENLARGEMENT;
+        sampled->tally[SP_RUNS] = 0;
+        memset(sampled->tally + SP_SUMS, 0, 2 * sizeof(double) * s->driver.values);
+    }
+    clear_round(s);
+}
+
+// -1 if the rank has none.
+static int share_of(const sp_sampling *s, int rank) {
+    for (int share = 0; share < s->shares; share++)
+        if (s->given_to[share] == rank && !is_done(s, share))
+            return share;
+    return -1;
+}
+
+// A round that is resumed may have more shares than there are ranks.
+static void hand_out_shares(sp_sampling *s) {
+    for (int rank = 0, share; rank < s->ranks->team.size && (share = share_of(s, -1)) >= 0; rank++) {
+        if (share_of(s, rank) >= 0)
+            continue;
+        s->given_to[share] = rank;
+        if (rank > 0)
+            sp_ranks_order(s->ranks, rank, sp_round_order(s, share));
+        else
+            sp_share_begin(s, sp_round_order(s, share));
+    }
+}
+
+static void collect_replies(sp_sampling *s) {
+    const sp_share_reply *reply = s->ranks->reply;
+    for (int rank; (rank = sp_ranks_collect(s->ranks)) >= 0;)
+        if (reply->status == SPINPASS_OK)
+            memcpy(tally_of(s, share_of(s, rank)), reply->tally, sp_tally_size(s) * sizeof(double));
+        else if (reply->status == SPINPASS_INTERRUPTED)
+            s->engine->single->interrupted = true;
+        else
+            sp_error_set(s->error, reply->status, "on rank %d: %s", rank, reply->failure);
+    if (s->ranks->link.status != SPINPASS_OK)
+        sp_error_set(s->error, s->ranks->link.status, "%s", s->ranks->link.message);
+}
+
+// The time left is that of this round at its speed so far, and of as many runs for each later case.
+static bool tell_progress(sp_sampling *s) {
+    const sp_share *share = &s->share;
+    sp_solver *solver = s->engine->single;
+    if (share->order.runs > 0) {
+        double done = share->tally[SP_RUNS];
+        for (int k = 0; k < share->count; k++)
+            done += share->runs[k].done;
+        if (isnan(s->began_s)) {
+            s->began_s = omp_get_wtime();
+            s->began_done = done;
+        }
+        const double earlier = s->cases[s->current].tally[SP_RUNS] / s->shares;
+        const double left = (s->driver.case_count - s->current) * (earlier + share->order.runs) - earlier - done;
+        solver->progress.iteration = (int)((earlier + done) * s->shares);
+        solver->progress.left_s =
+            done > s->began_done ? (omp_get_wtime() - s->began_s) * left / (done - s->began_done) : 0;
+    }
+    return sp_solver_tell(solver, "sampling", NAN);
+}
+
+bool sp_sampling_advance(sp_sampling *s) {
+    if (s->shares == 0 && !begin_round(s))
+        return false;
+    hand_out_shares(s);
+    if (s->share.order.runs == 0) {
+        sp_team_pause();
+    } else if (s->error->status == SPINPASS_OK && !sp_share_advance(s)) {
+        memcpy(tally_of(s, s->share.order.index), s->share.tally, sp_tally_size(s) * sizeof(double));
+        sp_share_clear(&s->share);
+    }
+    collect_replies(s);
+    int done = 0;
+    while (done < s->shares && is_done(s, done))
+        done++;
+    if (done == s->shares)
+        end_round(s);
+    return s->error->status == SPINPASS_OK && tell_progress(s);
+}
+
+void sp_sampling_follow(sp_sampling *s) {
+    while (sp_ranks_await(s->ranks) && sp_share_begin(s, s->ranks->order)) {
+        while (sp_share_advance(s))
+            if (s->error->status != SPINPASS_OK || !sp_solver_poll(s->engine->single) ||
+                sp_ranks_are_dismissed(s->ranks))
+                return;
+        sp_ranks_answer(s->ranks, s->share.tally);
+        sp_share_clear(&s->share);
+    }
+}
+
+static sp_reason judge_case(const sp_sampling *s, const sp_sampled_case *sampled, char *explanation, size_t size) {
+    const double runs = sampled->tally[SP_RUNS], effective = sp_effective_runs(sampled, s->driver.deciding);
+    if (sampled->tally[SP_STALLED] > 0) {
+        snprintf(explanation, size,
+                 "the trials neither settle in the first well nor leave the way to the last, so there is a well or a "
+                 "motion that the paths do not show. Watch a thermal `dynamics`.");
+        return SP_REASON_STALLED;
+    }
+    if (effective == 0) {
+        snprintf(explanation, size, "no trial of %.0f runs of %d came to the event, which may be impossible.", runs,
+                 sampled->trials);
+        return SP_REASON_NO_EVENT;
+    }
+    snprintf(
+        explanation, size,
+        "even with %d trials in a run, the copies descend from so few that %.1f of %.0f runs carry the answer. The "
+        "error bar cannot be trusted, and the true figure may be far larger.",
+        sampled->trials, effective, runs);
+    return is_uneven(s, sampled) ? SP_REASON_FEW_ANCESTORS : SP_REASON_NONE;
+}
+
+sp_outcome sp_sampling_judge(const sp_sampling *s, sp_reason *reason, char *explanation, size_t size) {
+    *reason = SP_REASON_NONE;
+    if (s->shares > 0 || s->current < s->driver.case_count) {
+        snprintf(explanation, size, "The sampling was interrupted; --resume continues it.");
+        return SP_INTERRUPTED;
+    }
+    for (int k = 0; k < s->driver.case_count && !*reason; k++) {
+        const int used = s->driver.case_count > 1 ? snprintf(explanation, size, "In the sampling of case %d, ", k)
+                                                  : snprintf(explanation, size, "In the sampling, ");
+        *reason = judge_case(s, &s->cases[k], explanation + used, size - used);
+    }
+    if (!*reason)
+        *explanation = '\0';
+    return *reason ? SP_NOT_CONVERGED : SP_CONVERGED;
+}
