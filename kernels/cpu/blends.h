@@ -10,27 +10,27 @@
 enum { MOST_BLENDED = 32 }; // links, and stencils
 
 // In memory its links follow it, then its stencils, then a register of factors for each of both and for `opposing`.
-typedef site_kind blend;
+typedef site_kind site_blend;
 
-SITE const site_link *blend_links(const blend *b) {
+SITE const site_link *blend_links(const site_blend *b) {
     return (const site_link *)(b + 1);
 }
 
-SITE const site_stencil *blend_stencils(const blend *b) {
+SITE const site_stencil *blend_stencils(const site_blend *b) {
     return (const site_stencil *)(blend_links(b) + b->link_count);
 }
 
-SITE const real *blend_factors(const blend *b) {
+SITE const real *blend_factors(const site_blend *b) {
     return (const real *)(blend_stencils(b) + b->stencil_count);
 }
 
-static inline size_t blend_bytes(const blend *b) {
+static inline size_t blend_bytes(const site_blend *b) {
     return sizeof *b + b->link_count * (sizeof(site_link) + sizeof(lanes)) +
            b->stencil_count * (sizeof(site_stencil) + sizeof(lanes)) + sizeof(lanes);
 }
 
 typedef struct {
-    blend counts;
+    site_blend counts;
     site_link links[MOST_BLENDED];
     site_stencil stencils[MOST_BLENDED];
     real link_factors[MOST_BLENDED][LANES], stencil_factors[MOST_BLENDED][LANES], opposing[LANES];
@@ -43,7 +43,8 @@ static inline real ratio_of(const real to[3], const real from[3]) {
         largest = fabs((double)from[k]) > fabs((double)from[largest]) ? k : largest;
     const real ratio = from[largest] != 0 ? to[largest] / from[largest] : 0;
     for (int k = 0; k < 3; k++)
-        if (fabs((double)(to[k] - ratio * from[k])) > 8 * FOR_REAL((double)FLT_EPSILON, DBL_EPSILON) * fabs((double)to[largest]))
+        if (fabs((double)(to[k] - ratio * from[k])) >
+            8 * FOR_REAL((double)FLT_EPSILON, DBL_EPSILON) * fabs((double)to[largest]))
             return 0;
     return ratio;
 }
@@ -106,7 +107,7 @@ static inline bool blend_register(const site_table *table, int64_t site, blend_d
     return fits;
 }
 
-static inline void blend_store(const blend_draft *d, blend *to) {
+static inline void blend_store(const blend_draft *d, site_blend *to) {
     const size_t links = d->counts.link_count, stencils = d->counts.stencil_count;
     *to = d->counts;
     memcpy((void *)blend_links(to), d->links, links * sizeof(site_link));

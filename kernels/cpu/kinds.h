@@ -10,9 +10,9 @@
 enum { NO_COVER = -1, MOST_COVERED_LINKS = 31 };
 
 typedef struct {
-    int32_t cover;      // a kind
-    bool complete;      // no site lacks any of its links or stencils
-    const blend *blend; // only without a cover; may be NULL
+    int32_t cover;           // a kind
+    bool complete;           // no site lacks any of its links or stencils
+    const site_blend *blend; // only without a cover; may be NULL
 } register_kind;
 
 typedef struct {
@@ -40,7 +40,8 @@ SITE local_terms by_runs(local_rule rule, const site_table *table, const void *j
     return terms;
 }
 
-SITE local_terms by_blend(local_rule rule, const site_table *table, const blend *b, const void *job, int64_t site) {
+SITE local_terms by_blend(local_rule rule, const site_table *table, const site_blend *b, const void *job,
+                          int64_t site) {
     site_table own = *table;
     own.kinds = b;
     own.links = blend_links(b);
@@ -132,7 +133,7 @@ static inline size_t cpu_table_blend(const cpu_table *table, void *room) {
         if (kind->cover != NO_COVER || !blend_register(&table->sites, site, &draft))
             continue;
         if (room) {
-            blend *place = (blend *)((char *)room + bytes);
+            site_blend *place = (site_blend *)((char *)room + bytes);
             blend_store(&draft, place);
             kind->blend = place;
         }

@@ -128,9 +128,10 @@ static bool wants_retry(const sp_plan *plan, int point, int side) {
            (side == 0 && !other_tried) || (other->mechanism_count > own->mechanism_count && side < 2);
 }
 
-// After a long stride, the neighbour's path may be a worse guide than the config's.
+// After a long stride, the neighbour's path may be a worse guide than the config's. Where the states change their
+// kind, its ends may even fall into one minimum.
 static bool wants_own_guess(const sp_sweep_point *point) {
-    return (point->status < SP_VANISHED || point->miss > 0.2) && !sp_has_side(point->record.tried, SP_OWN_GUESS_SIDE);
+    return (point->status < SP_FOUND || point->miss > 0.2) && !sp_has_side(point->record.tried, SP_OWN_GUESS_SIDE);
 }
 
 // A point that others are yet to start from stays as it is.

@@ -111,6 +111,15 @@ Test(cpu, a_fold_is_located) {
     expect_text("spin.out/sweep.csv", "point,\"field[0],field[2]\",status");
 }
 
+// With an easy plane, the minima at +z and -z both fall along the field to +x, but the config's ends fall to -x and +x.
+Test(cpu, ends_that_merge_on_the_way_are_tried_from_the_config) {
+    assert_exit(
+        "spinpass sweep spin.cfg --set material.Kc1=8e4 --set 'field=(0.01,0,0)' --set 'initial.m=(-0.5,0.01,1)' "
+        "--set 'final.m=(0.5,0.01,-1)' --set 'via[0].m=(0,1,0.1)' --vary material.Ku1=2e5,-2e5,3e5 --json",
+        0);
+    cr_expect_gt(workspace_number("points.1.barrier.forward_J"), 0);
+}
+
 // Cubic anisotropy makes saddles at -x and +x. The field favours first one and then the other, but both live on.
 Test(cpu, a_sweep_does_not_stay_on_the_higher_branch) {
     assert_exit("spinpass sweep spin.cfg --set material.Kc1=8e4 --set 'field=(0,0.01,0)' --set 'via[0].m=(1,1.02,0)' "
