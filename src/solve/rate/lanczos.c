@@ -23,7 +23,8 @@ typedef struct {
 typedef struct {
     sp_solver *solver;
     sp_precision precision;
-    sp_block fields; // state, field, frame | modes | three blocks of probes
+    sp_block fields;  // state, field, frame | modes | three blocks of probes
+    sp_block staging; // one field in double precision
     const sp_low_modes *low;
     int batch;
     double edge, nodes[NODES];
@@ -35,19 +36,24 @@ static void *probe_field(const quadrature *q, int block, int index) {
     return sp_block_field(&q->fields, MODES + q->low->count + block * q->batch + index);
 }
 
+static void upload(const quadrature *q, void *field, const double *host) {
+    sp_upload(q->solver, q->staging.memory, host);
+    sp_field_copy(q->solver, field, q->precision, q->staging.memory, SP_DOUBLE);
+}
+
 // `host` is room for a field.
 static void load_point(const quadrature *q, double *host) {
     sp_solver *solver = q->solver;
     const sp_frame *frame = &q->low->frame;
     void *m = sp_block_field(&q->fields, STATE);
-    sp_field_upload(solver, m, q->precision, frame->m);
-    sp_field_upload(solver, sp_block_field(&q->fields, FRAME), q->precision, frame->e);
+    upload(q, m, frame->m);
+    upload(q, sp_block_field(&q->fields, FRAME), frame->e);
     const sp_evaluate_job state =
         sp_evaluate_job_for(solver, m, probe_field(q, 0, 0), sp_block_field(&q->fields, FIELD));
     sp_evaluate(solver, q->precision, &state, 1, NULL);
     for (int k = 0; k < q->low->count; k++) {
         sp_frame_to_field(frame, sp_low_mode(q->low, k), host);
-        sp_field_upload(solver, sp_block_field(&q->fields, MODES + k), q->precision, host);
+        upload(q, sp_block_field(&q->fields, MODES + k), host);
     }
 }
 
@@ -58,7 +64,7 @@ static void load_probes(const quadrature *q, const sp_probe_set *probes, int fir
     sp_turn_job turns[MOST_AT_ONCE];
     for (int k = 0; k < count; k++) {
         probes->write(probes->context, probes->first + first + k, host);
-        sp_field_upload(solver, probe_field(q, 0, k), q->precision, host);
+        upload(q, probe_field(q, 0, k), host);
         turns[k] = (sp_turn_job){probe_field(q, 1, k), sp_block_field(&q->fields, STATE),
                                  sp_block_field(&q->fields, FRAME), probe_field(q, 0, k)};
     }
@@ -177,6 +183,7 @@ void sp_sample_log_determinant(sp_solver *solver, const sp_low_modes *low, const
     quadrature q = {solver, precision_for(solver, low, probes), .low = low, .edge = sp_edge_of(low)};
     q.batch = batch_for(solver, q.precision);
     q.fields = sp_block_allocate(solver, q.precision, MODES + low->count + 3 * q.batch);
+    q.staging = sp_block_allocate(solver, SP_DOUBLE, 1);
     for (int n = 0; n < NODES; n++)
         q.nodes[n] = q.edge * FIRST_NODE * exp(n * NODE_SPACING);
     double *host = sp_solver_allocate(solver, 3 * low->frame.hamiltonian->sites, sizeof *host);
@@ -189,5 +196,6 @@ void sp_sample_log_determinant(sp_solver *solver, const sp_low_modes *low, const
         iterate(&q, probes, count, samples + first);
     }
     free(host);
+    sp_block_release(solver, &q.staging);
     sp_block_release(solver, &q.fields);
 }
