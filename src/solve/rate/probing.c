@@ -95,8 +95,9 @@ static double variance_of_signs(const prober *p, int from, int to) {
     return squares / (2 * p->pilot) * (p->colours.count - p->pilot / 2.0);
 }
 
+// The quadratures of both points err the same way, and by about a third of their bound.
 static double whole_variance(const prober *p, int from, int to) {
-    return variance_of_signs(p, from, to) + variance_of_tail(p, from, to) + pow(OF_QUADRATURE * p->target, 2);
+    return variance_of_signs(p, from, to) + variance_of_tail(p, from, to) + pow(OF_QUADRATURE * p->target / 3, 2);
 }
 
 static bool is_crossing(const sp_landscape *landscape, int from, int to) {
