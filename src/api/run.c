@@ -1,6 +1,7 @@
 // The command `run`: a run that keeps checkpoints, and can go on from one.
 #include "api/mechanisms.h"
 #include "api/mesh_check.h"
+#include "api/ranks.h"
 #include "api/resume.h"
 #include "api/start.h"
 
@@ -62,11 +63,17 @@ static void transfer_answer(sp_place top, void *work) {
 static bool find_path(runner *r) {
     sp_task *task = r->folder.task;
     r->run = sp_run_open(task->solver, &task->guess, &task->warnings, &task->error);
-    const bool found = r->run && (!r->folder.path || restore(r)) &&
+    const bool ready = r->run && (!r->folder.path || restore(r));
+    const int64_t earlier = sp_solver_evaluations(task->solver);
+    const bool found = ready &&
                        sp_resumable_work(&r->folder, (sp_work){advance, &r->run->stage, .transfer = transfer}, r) &&
                        sp_run_result(r->run, &r->path, &task->error);
     sp_run_close(r->run);
     r->run = NULL;
+    if (found && !task->solver->interrupted) { // post-processing may take a while
+        sp_task_tell_shares(task, sp_solver_evaluations(task->solver) - earlier);
+        sp_task_dismiss_ranks(task);
+    }
     return found;
 }
 
@@ -133,10 +140,28 @@ static bool solve(runner *r) {
            (r->folder.has_answer || find_path(r)) && write_result(r);
 }
 
+static bool explores_on_ranks(sp_task *task) {
+    if (!task->ranks || task->ranks->team.size == 1 || !task->problem.path.explore)
+        return false;
+    task->ranks->fingerprint = sp_task_fingerprint(task);
+    task->options.ranks = task->ranks;
+    json_object_set_new(task->result.report, "ranks", json_integer(task->ranks->team.size));
+    return true;
+}
+
+// With one guess there is nothing to share.
+static bool outline(sp_task *task) {
+    if (!sp_task_outline(task, SP_NEEDS_OF_A_PATH))
+        return false;
+    if (!explores_on_ranks(task))
+        sp_task_dismiss_ranks(task);
+    return true;
+}
+
 bool sp_command_run(sp_task *task) {
     runner r = {.folder.task = task};
     const bool done =
-        sp_task_outline(task, SP_NEEDS_OF_A_PATH) && (!task->job->check_mesh || sp_mesh_check_applies(task)) &&
+        outline(task) && (!task->job->check_mesh || sp_mesh_check_applies(task)) &&
         sp_task_fits(task, (sp_workload){.kind = SP_FOR_PATH}) && sp_task_fill(task, SP_NEEDS_OF_A_PATH) &&
         sp_task_guess(task) &&
         sp_resumable_claim(&r.folder, sp_path_file_names, sp_task_fingerprint(task) + SP_CHECKPOINT_OF_RUN) &&
@@ -144,4 +169,22 @@ bool sp_command_run(sp_task *task) {
     sp_path_free(&r.path);
     sp_resumable_release(&r.folder);
     return done;
+}
+
+static bool lead_or_follow(sp_task *task) {
+    if (!sp_task_follows(task))
+        return sp_command_run(task);
+    if (sp_task_outline(task, SP_NEEDS_OF_A_PATH) && explores_on_ranks(task) &&
+        sp_task_fits(task, (sp_workload){.kind = SP_FOR_PATH}) && sp_task_fill(task, SP_NEEDS_OF_A_PATH) &&
+        sp_task_open_solver(task)) {
+        sp_run_follow(task->solver);
+        sp_solver_finish(task->solver, &task->error);
+    }
+    return false;
+}
+
+bool sp_command_run_on_ranks(sp_task *task) {
+    if (!task->job->ranks_together || !task->config_path)
+        return sp_command_run(task);
+    return sp_task_name_folder(task) && sp_with_ranks(task, lead_or_follow);
 }

@@ -2,28 +2,7 @@
 
 #include "solve/dynamics/drive.h"
 
-#include <omp.h>
-
 enum { USUAL_BATCH = 2000 }; // trials
-
-bool sp_with_ranks(sp_task *task, sp_command *command) {
-    sp_ranks ranks;
-    if (!sp_ranks_join(&ranks, &task->error))
-        return false;
-    task->ranks = &ranks;
-    task->silent = ranks.team.rank > 0;
-    task->options.gpu = ranks.team.local_rank;
-    task->options.threads = sp_team_threads(&ranks.team, task->options.threads > 0);
-    omp_set_num_threads(task->options.threads);
-    const bool done = command(task);
-    sp_ranks_leave(&ranks, &task->error);
-    if (sp_task_follows(task))
-        task->error = ranks.link;
-    else if (ranks.link.status != SPINPASS_OK)
-        sp_task_tell(task, SPINPASS_WARNING, "%s", ranks.link.message);
-    task->ranks = NULL;
-    return done;
-}
 
 bool sp_sampler_has_heat(sp_task *task) {
     const sp_hamiltonian *h = &task->problem.hamiltonian;

@@ -1,6 +1,7 @@
 // What the two commands that sample share, and how `dynamics` and `rate` hand over to them.
 #pragma once
 
+#include "api/ranks.h"
 #include "api/resume.h"
 #include "solve/sampling/sampling.h"
 
@@ -10,9 +11,6 @@ typedef struct {
     sp_sampling sampling;
     sp_run_stage stage;
 } sp_sampler;
-
-// Runs a command on every rank of a launcher. Only the first has a result, or speaks.
-bool sp_with_ranks(sp_task *task, sp_command *command);
 
 // Heat comes only with damping.
 bool sp_sampler_has_heat(sp_task *task);

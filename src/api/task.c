@@ -39,13 +39,15 @@ static void tell_new_warnings(sp_task *task) {
 bool sp_task_progress(const sp_progress *figures, void *context) {
     sp_task *task = context;
     task->progress = *figures;
+    task->progress.stage = task->silent ? "" : figures->stage;
     task->poll_due_s = NAN;
     tell_new_warnings(task);
     if (task->job->on_progress && !task->interrupted) {
         uselocale(task->callers_locale);
-        task->interrupted = task->job->on_progress(figures, task->job->progress_context) != 0;
+        task->interrupted = task->job->on_progress(&task->progress, task->job->progress_context) != 0;
         uselocale(task->c_locale);
     }
+    task->interrupted |= task->ranks && !sp_ranks_listen(task->ranks);
     return !task->interrupted;
 }
 
@@ -275,7 +277,7 @@ static bool commit(sp_task *task) {
                : sp_output_commit(&task->output, task->result.json, &task->error);
 }
 
-static bool finish(sp_task *task) {
+bool sp_task_finish(sp_task *task) {
     sp_result *result = &task->result;
     if (!result->json && !(sp_task_complete_report(task) && (!result->folder || task->output.extends || commit(task))))
         return false;
@@ -319,7 +321,7 @@ spinpass_status sp_task_execute(spinpass_job *job, const char *name, const char 
     omp_set_num_threads(job->solver.threads ? job->solver.threads : callers_threads);
 
     task.result.report = json_pack("{si ss ss}", "format", RESULT_FORMAT, "version", SPINPASS_VERSION, "command", name);
-    if (!command(&task) || !finish(&task))
+    if (!command(&task) || !sp_task_finish(&task))
         sp_result_clear(&task.result);
     tell_new_warnings(&task);
     judge_result(&task);

@@ -6,7 +6,6 @@
 #include "io/attempt.h"
 #include "model/build.h"
 #include "solve/band/path.h"
-#include "solve/sampling/ranks.h"
 #include "solve/stationary/minimum.h"
 
 #include <locale.h>
@@ -20,7 +19,7 @@ typedef struct {
     sp_path guess;             // of a run
     sp_solver_options options; // the job's, with any back end that the memory has decided
     sp_solver *solver;
-    sp_ranks *ranks;  // of a command that samples; otherwise NULL
+    sp_ranks *ranks;  // of a command that can share its work; otherwise NULL
     sp_output output; // where the work goes
     sp_output kept;   // the folder that was named, while the output is an attempt to replace its result
     sp_result result; // a command adds its fields to the report
@@ -37,11 +36,15 @@ typedef struct {
 typedef bool sp_command(sp_task *task);
 sp_command sp_command_new, sp_command_check, sp_command_run, sp_command_rate, sp_command_sweep, sp_command_search,
     sp_command_energy, sp_command_relax, sp_command_modes, sp_command_dynamics, sp_command_export, sp_command_bench;
+sp_command sp_command_run_on_ranks; // if the job asks for that
 
 // Runs a command in the C locale, completes its report, commits its result folder if it claimed one, and hands the
 // result to the job. The status follows the result's outcome. A command that sets the
 // result's JSON itself has nothing to commit.
 spinpass_status sp_task_execute(spinpass_job *job, const char *name, const char *config_path, sp_command *command);
+
+// Completes the report and commits the folder, unless that has been done.
+bool sp_task_finish(sp_task *task);
 
 // Reads the config and builds the problem, unless the work would not fit in memory.
 bool sp_task_load(sp_task *task, unsigned needs, sp_workload work);

@@ -33,7 +33,7 @@ static long launched_ranks(void) {
 }
 
 bool sp_team_join(sp_team *team, sp_error *error) {
-    *team = (sp_team){.size = 1, .local_size = 1, .sharers = 1};
+    *team = SP_ALONE;
     const long launched = launched_ranks();
     if (launched <= 1)
         return true;

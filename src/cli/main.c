@@ -35,6 +35,7 @@ int main(int argc, char **argv) {
         perror("spinpass");
         return SPINPASS_MACHINE_FAILED;
     }
+    spinpass_job_option(job, "ranks", "together");
     cli_arguments arguments;
     int status = SPINPASS_OK;
     if (!cli_parse(argc, argv, &arguments, job))

@@ -17,8 +17,9 @@ static void on_signal(int number) {
         _exit(128 + number);
 }
 
+// The signal may have gone to another rank.
 int cli_interrupted_status(void) {
-    return 128 + caught_signal;
+    return 128 + (caught_signal ? caught_signal : SIGTERM);
 }
 
 static double now_s(void) {
@@ -74,7 +75,7 @@ static int on_progress(const spinpass_progress *progress, void *context) {
     const double now = now_s();
     // A log slows down as the run goes on, to a line a minute.
     const double pause_s = monitor->terminal ? 0.1 : fmin(2 + (now - monitor->start_s) / 10, 60);
-    if (!monitor->quiet && (now - monitor->shown_s >= pause_s || strcmp(stage, monitor->stage) != 0)) {
+    if (!monitor->quiet && *stage && (now - monitor->shown_s >= pause_s || strcmp(stage, monitor->stage) != 0)) {
         snprintf(monitor->stage, sizeof monitor->stage, "%s", stage);
         monitor->shown_s = now;
         show_progress(monitor, progress);

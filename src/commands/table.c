@@ -16,7 +16,8 @@ static const struct {
       "the memory that a run needs, and any warnings. It writes nothing."}, sp_command_check},
     {{"run", "CONFIG", "find the minimum-energy path and its barrier",
       "Relaxes `initial` and `final`, finds the minimum-energy path between them,\n"
-      "and writes the barrier, the path and its images to a result folder."}, sp_command_run},
+      "and writes the barrier, the path and its images to a result folder.\n"
+      "Under mpirun or srun, the ranks share the candidates."}, sp_command_run_on_ranks},
     {{"rate", "CONFIG|DIR", "find how long the initial state lasts",
       "Finds the lifetime over all ways out, and adds rate.json to the result folder of a\n"
       "run or a search. A config is run first, or searched if it has no `final`."}, sp_command_rate},

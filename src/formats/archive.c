@@ -56,6 +56,57 @@ void sp_archive_append(sp_archive *archive, const void *data, size_t size) {
     }
 }
 
+static int append_text(const char *text, size_t size, void *archive) {
+    sp_archive_append(archive, text, size);
+    return 0;
+}
+
+void sp_archive_write_index(sp_archive *archive) {
+    const int64_t start = archive->size;
+    if (json_dump_callback(archive->index, append_text, archive, JSON_COMPACT) != 0)
+        sp_error_set(archive->error, SPINPASS_MACHINE_FAILED, "out of memory");
+    json_decref(archive->index);
+    sp_archive_append(archive, &start, sizeof start);
+}
+
+void sp_archive_read_index(sp_archive *archive) {
+    int64_t start;
+    if (fseek(archive->stream, archive->size - (int64_t)sizeof start, SEEK_SET) == 0 &&
+        fread(&start, sizeof start, 1, archive->stream) == 1 && fseek(archive->stream, start, SEEK_SET) == 0)
+        archive->index = json_loadf(archive->stream, JSON_DISABLE_EOF_CHECK, NULL);
+    archive->damaged = !archive->index;
+}
+
+bool sp_archive_pack(char **bytes, size_t *size, sp_transfer *transfer, void *work, sp_error *error) {
+    *bytes = NULL;
+    sp_archive archive = {open_memstream(bytes, size), .error = error};
+    if (!archive.stream)
+        return sp_fail(error, SPINPASS_MACHINE_FAILED, "out of memory");
+    archive.index = json_object();
+    transfer((sp_place){.archive = &archive}, work);
+    sp_archive_write_index(&archive);
+    const bool whole = !ferror(archive.stream);
+    if (fclose(archive.stream) != 0 || !whole)
+        sp_error_set(error, SPINPASS_MACHINE_FAILED, "out of memory");
+    if (error->status == SPINPASS_OK)
+        return true;
+    free(*bytes);
+    *bytes = NULL;
+    return false;
+}
+
+bool sp_archive_unpack(char *bytes, size_t size, sp_transfer *transfer, void *work, sp_error *error) {
+    sp_archive archive = {fmemopen(bytes, size, "rb"), .reading = true, .size = (int64_t)size, .error = error};
+    if (!archive.stream)
+        return sp_fail(error, SPINPASS_MACHINE_FAILED, "out of memory");
+    sp_archive_read_index(&archive);
+    transfer((sp_place){.archive = &archive}, work);
+    json_decref(archive.index);
+    fclose(archive.stream);
+    return sp_require((sp_place){.archive = &archive}, true) ||
+           sp_fail(error, SPINPASS_MACHINE_FAILED, "a message between the ranks is damaged");
+}
+
 // The type's digit is its size.
 static bool transfer(sp_place place, const char *type, void *data, int64_t count) {
     sp_archive *archive = place.archive;

@@ -26,6 +26,17 @@ typedef struct {
     char name[128];
 } sp_place;
 
+// Writes or reads all that some work needs to go on.
+typedef void sp_transfer(sp_place top, void *work);
+
+// An archive ends with its index, and a word that says where that begins.
+void sp_archive_write_index(sp_archive *archive);
+void sp_archive_read_index(sp_archive *archive);
+
+// An archive in memory. Release the bytes with free; they are NULL after a failure.
+bool sp_archive_pack(char **bytes, size_t *size, sp_transfer *transfer, void *work, sp_error *error);
+bool sp_archive_unpack(char *bytes, size_t size, sp_transfer *transfer, void *work, sp_error *error);
+
 sp_place sp_place_in(sp_place parent, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 // The length of the array there; -1 if there is none.

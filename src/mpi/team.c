@@ -22,6 +22,11 @@ static bool send_to(sp_team *team, int to, const void *data, size_t size, sp_err
     return check(MPI_Send(data, (int)size, MPI_BYTE, to, 0, ((state *)team->own)->ranks), "sending", error);
 }
 
+static bool await(sp_team *team, int from, void *data, size_t size, sp_error *error) {
+    MPI_Comm ranks = ((state *)team->own)->ranks;
+    return check(MPI_Recv(data, (int)size, MPI_BYTE, from, 0, ranks, MPI_STATUS_IGNORE), "receiving", error);
+}
+
 static bool receive(sp_team *team, int *from, void *data, size_t size, sp_error *error) {
     MPI_Comm ranks = ((state *)team->own)->ranks;
     MPI_Status status;
@@ -30,7 +35,15 @@ static bool receive(sp_team *team, int *from, void *data, size_t size, sp_error 
     if (!check(MPI_Iprobe(MPI_ANY_SOURCE, 0, ranks, &came, &status), "receiving", error) || !came)
         return error->status == SPINPASS_OK;
     *from = status.MPI_SOURCE;
-    return check(MPI_Recv(data, (int)size, MPI_BYTE, *from, 0, ranks, MPI_STATUS_IGNORE), "receiving", error);
+    return await(team, *from, data, size, error);
+}
+
+// A bit in which two values differ is set in one, and in the complement of the other.
+static bool compare(sp_team *team, uint64_t value, bool *all_same, sp_error *error) {
+    uint64_t own[2] = {value, ~value}, any[2] = {0};
+    const int status = MPI_Allreduce(own, any, 2, MPI_UINT64_T, MPI_BOR, ((state *)team->own)->ranks);
+    *all_same = (any[0] & any[1]) == 0;
+    return check(status, "starting", error);
 }
 
 static bool leave(sp_team *team, sp_error *error) {
@@ -75,13 +88,15 @@ bool sp_mpi_join(sp_team *team, sp_error *error) {
     if (ended)
         return sp_fail(
             error, SPINPASS_BAD_INPUT,
-            "MPI starts only once in a process; for several sweeps or samplings, start it yourself before the first");
+            "MPI starts only once in a process; for several commands on all ranks, start it yourself before the first");
     state *own = sp_allocate(1, sizeof *own, error);
     if (own && (started || check(MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &(int){0}), "starting", error)) &&
         check(MPI_Comm_dup(MPI_COMM_WORLD, &own->ranks), "starting", error) && find_place(team, own->ranks, error)) {
         own->started_mpi = !started;
         team->send = send_to;
         team->receive = receive;
+        team->await = await;
+        team->compare = compare;
         team->leave = leave;
         team->own = own;
         return true;

@@ -48,9 +48,7 @@ static bool lead(sp_task *task, sp_team *team, sp_worker *worker, bool *all_idle
     json_object_set_new(task->result.report, "threads", json_integer(worker->job.solver.threads));
     const int idle = sp_team_idle_cores(team);
     if (idle > 0)
-        sp_task_tell(task, SPINPASS_NOTE,
-                     "mpirun has bound the ranks so that %d cores stay idle; mpirun --bind-to none lets them use all",
-                     idle);
+        sp_task_tell(task, SPINPASS_NOTE, SP_IDLE_CORES, idle);
     const bool done = sp_leader_open(&leader) && sp_leader_lead(&leader);
     *all_idle = leader.under_way == 0;
     sp_leader_close(&leader);

@@ -19,7 +19,6 @@ static const char CONFIG[] =
 static void enter(void) {
     workspace_enter();
     workspace_write("case.cfg", CONFIG);
-    setenv("MPIRUN", "env ASAN_OPTIONS=detect_leaks=0 mpirun --allow-run-as-root --oversubscribe", 1);
 }
 
 TestSuite(cpu, .init = enter, .fini = workspace_leave, .timeout = 200);
@@ -69,8 +68,7 @@ Test(cpu, a_smaller_error_adds_to_the_runs_of_a_rate) {
 }
 
 Test(cpu, ranks_share_the_runs) {
-    if (workspace_run("command -v mpirun && test -e \"$(dirname \"$(command -v spinpass)\")/libspinpass_mpi.so\"") != 0)
-        cr_skip_test("needs MPI");
+    workspace_require_mpi();
     static const char *const commands[][3] = {{"rate", "sampling.rate_Hz", "sampling.error_Hz"},
                                               {"dynamics", "error_rate.probability", "error_rate.error"}};
     for (int k = 0; k < 2; k++) {

@@ -99,3 +99,13 @@ int workspace_wait(pid_t process) {
 int workspace_run(const char *command) {
     return workspace_wait(workspace_start(command));
 }
+
+// Under AddressSanitizer, dlopen does not see the library's runpath. Open MPI leaks on purpose, and does not expect
+// root or more ranks than cores.
+void workspace_require_mpi(void) {
+    if (workspace_run("cd \"$(dirname \"$(command -v spinpass)\")\" && test -f libspinpass_mpi.so && printf %s "
+                      "\"$PWD:$LD_LIBRARY_PATH\"") != 0)
+        cr_skip_test("built without MPI");
+    setenv("LD_LIBRARY_PATH", workspace_read("stdout"), 1);
+    setenv("MPIRUN", "env ASAN_OPTIONS=detect_leaks=0 mpirun --allow-run-as-root --oversubscribe", 1);
+}

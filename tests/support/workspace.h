@@ -29,6 +29,9 @@ double workspace_number(const char *key, ...) __attribute__((format(printf, 1, 2
 // Sets $ON, for commands, to the flags that choose the back end and JSON.
 void workspace_choose(sp_backend_choice backend);
 
+// Skips the test if there is no MPI module, and sets $MPIRUN.
+void workspace_require_mpi(void);
+
 // Runs a shell command with the build folder first on its PATH. Its output goes to the files stdout and stderr.
 int workspace_run(const char *command);
 pid_t workspace_start(const char *command);

@@ -7,24 +7,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-// Open MPI leaks on purpose, and does not expect root or more ranks than cores.
-static void enter(void) {
-    workspace_enter();
-    setenv("MPIRUN", "env ASAN_OPTIONS=detect_leaks=0 mpirun --allow-run-as-root --oversubscribe", 1);
-}
-
-TestSuite(cpu, .init = enter, .fini = workspace_leave, .timeout = 300);
-TestSuite(cuda, .init = enter, .fini = workspace_leave, .timeout = 300);
+TestSuite(cpu, .init = workspace_enter, .fini = workspace_leave, .timeout = 300);
+TestSuite(cuda, .init = workspace_enter, .fini = workspace_leave, .timeout = 300);
 
 static const double KV = 2.7e-21, B_K = 0.5; // of spin.cfg
-
-// Under AddressSanitizer, dlopen does not see the library's runpath.
-static void require_mpi(void) {
-    if (workspace_run("cd \"$(dirname \"$(command -v spinpass)\")\" && test -f libspinpass_mpi.so && printf %s "
-                      "\"$PWD:$LD_LIBRARY_PATH\"") != 0)
-        cr_skip_test("built without MPI");
-    setenv("LD_LIBRARY_PATH", workspace_read("stdout"), 1);
-}
 
 static void expect_stoner_and_wohlfarth(int points) {
     for (int k = 0; k < points; k++) {
@@ -49,7 +35,7 @@ TEST_BACK_ENDS(a_macrospin_follows_its_law_to_the_switching_field) {
 }
 
 TEST_BACK_ENDS(three_ranks_give_the_same) {
-    require_mpi();
+    workspace_require_mpi();
     workspace_choose(backend);
     assert_exit("$MPIRUN -n 3 spinpass sweep spin.cfg --vary 'field[0]=0:0.65:25' $ON", 0);
     cr_expect_eq(workspace_number("ranks"), 3);
@@ -73,7 +59,7 @@ static void expect_threads(const char *binding, int threads) {
 }
 
 Test(cpu, ranks_share_only_the_cores_that_they_have_in_common) {
-    require_mpi();
+    workspace_require_mpi();
     expect_threads("BOUND_TO=8 STRIDE=8", 8);
     expect_threads("BOUND_TO=16 STRIDE=0", 8);
     expect_threads("BOUND_TO=4 STRIDE=0", 2);
@@ -337,7 +323,7 @@ Test(cpu, a_point_that_fails_is_recorded_and_the_rest_go_on) {
 
 // The second rank to have started is killed once some points are done.
 Test(cpu, resuming_redoes_only_the_unfinished_points) {
-    require_mpi();
+    workspace_require_mpi();
     workspace_write("wire.cfg", WIRE);
     assert_exit("sweep='spinpass sweep wire.cfg --vary field[2]=-0.05:-0.5:200 --set mesh.cells[0]=80'; set -f;"
                 "$MPIRUN -n 3 $sweep >killed & launcher=$!;"

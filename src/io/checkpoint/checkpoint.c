@@ -10,11 +10,6 @@
 #define MAGIC "SPINPASS"
 enum { FORMAT = 2, WORD = sizeof(uint64_t) };
 
-static int append_text(const char *text, size_t size, void *archive) {
-    sp_archive_append(archive, text, size);
-    return 0;
-}
-
 bool sp_checkpoint_write(const char *path, uint64_t fingerprint, sp_run_stage stage, sp_transfer *transfer, void *work,
                          sp_error *error) {
     sp_file file;
@@ -25,11 +20,7 @@ bool sp_checkpoint_write(const char *path, uint64_t fingerprint, sp_run_stage st
     sp_archive_append(&archive, &header, sizeof header);
     if (stage != SP_RUN_FINISHED)
         transfer((sp_place){.archive = &archive}, work);
-    const int64_t index_start = archive.size;
-    if (json_dump_callback(archive.index, append_text, &archive, JSON_COMPACT) != 0)
-        sp_error_set(error, SPINPASS_MACHINE_FAILED, "out of memory");
-    json_decref(archive.index);
-    sp_archive_append(&archive, &index_start, WORD);
+    sp_archive_write_index(&archive);
     fwrite(&archive.checksum, WORD, 1, file.stream);
     file.durable = true;
     return sp_file_commit(&file, error);
@@ -46,14 +37,6 @@ static bool is_whole(sp_archive *archive, uint64_t format) {
         sum = format == 1 ? sp_hash(sum, chunk, size) : crc32_z(sum, chunk, size);
     }
     return fread(&found, WORD, 1, archive->stream) == 1 && found == sum;
-}
-
-static void read_index(sp_archive *archive) {
-    int64_t start;
-    if (fseek(archive->stream, archive->size - WORD, SEEK_SET) == 0 && fread(&start, WORD, 1, archive->stream) == 1 &&
-        fseek(archive->stream, start, SEEK_SET) == 0)
-        archive->index = json_loadf(archive->stream, JSON_DISABLE_EOF_CHECK, NULL);
-    archive->damaged = !archive->index;
 }
 
 static bool is_sound(sp_checkpoint *checkpoint, bool holds) {
@@ -88,7 +71,7 @@ bool sp_checkpoint_open(sp_checkpoint *checkpoint, const char *path, uint64_t fi
     if (header->format == 1)
         sp_checkpoint_migrate(checkpoint, problem);
     else
-        read_index(archive);
+        sp_archive_read_index(archive);
     return is_sound(checkpoint, true);
 }
 

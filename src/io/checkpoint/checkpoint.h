@@ -17,9 +17,6 @@ typedef struct {
     uint64_t stage; // an sp_run_stage
 } sp_checkpoint_header;
 
-// Writes or reads all that some work needs to go on.
-typedef void sp_transfer(sp_place top, void *work);
-
 // The file is on the disk before it takes its name. That of finished work has only its header.
 bool sp_checkpoint_write(const char *path, uint64_t fingerprint, sp_run_stage stage, sp_transfer *transfer, void *work,
                          sp_error *error);

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "backend.h"
+#include "base/ranks.h"
 #include "model/problem/problem.h"
 #include "solve/outcome.h"
 #include "solve/thresholds.h"
@@ -24,6 +25,7 @@ typedef struct {
     int gpu;                     // which of the machine's to take, counting round
     int batch;                   // `auto` reckons with so many times the sites; may be 0
     sp_mode_memory *mode_memory; // may be NULL
+    sp_ranks *ranks;             // with which it shares its work (orders.h); may be NULL
     // Called every iteration, and may be NULL. Returning false interrupts the solver, which keeps what it has.
     bool (*on_progress)(const sp_progress *progress, void *context);
     void *context;

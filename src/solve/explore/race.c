@@ -1,6 +1,7 @@
 #include "solve/explore/race.h"
 
 #include "solve/band/band.h"
+#include "solve/device/orders.h"
 #include "solve/device/together.h"
 #include "solve/explore/candidates.h"
 
@@ -30,8 +31,10 @@ typedef struct {
 } runner;
 
 typedef struct {
+    sp_solver *solver;
     runner runners[2 * SP_MOST_CANDIDATES]; // the survivors of earlier heats, and then those of this one
     int survivors, started;
+    int share, shares, dealt; // the candidates are dealt out to the ranks in turn
     int round;
     double base;          // the energy of the higher end
     double least[ROUNDS]; // rise, over all heats
@@ -164,7 +167,7 @@ static void run_heat(sp_solver *solver, race *r, const sp_leg *legs, int count, 
     runner *heat = r->runners + r->survivors;
     const int all = r->survivors + count;
     for (int k = 0; k < count; k++)
-        heat[k] = (runner){&legs[k], .number = r->started++, family_of(&legs[k])};
+        heat[k] = (runner){&legs[k], .number = r->started++ * r->shares + r->share, family_of(&legs[k])};
     for (int k = 0; k < count && sp_solver_poll(solver) && sp_solver_running(solver); k++)
         heat[k].band = sp_band_along(solver, &legs[k], images_for(&legs[k]));
     for (r->round = 0; r->round < ROUNDS && sp_solver_running(solver); r->round++) {
@@ -184,11 +187,20 @@ static void run_heat(sp_solver *solver, race *r, const sp_leg *legs, int count, 
     }
 }
 
+static void keep_own_share(race *r, sp_candidates *candidates) {
+    const int all = candidates->count;
+    candidates->count = 0;
+    for (int k = 0; k < all; k++)
+        if (r->dealt++ % r->shares == r->share)
+            candidates->legs[candidates->count++] = candidates->legs[k];
+}
+
 static void race_between(sp_solver *solver, race *r, const sp_path *ends) {
     sp_candidates *candidates = sp_solver_allocate(solver, 1, sizeof *candidates);
     if (!candidates)
         return;
     sp_candidates_open(solver, ends->images[0].m, ends->images[1].m, candidates);
+    keep_own_share(r, candidates);
     // As much room again is left for the guesses on the host.
     const int count = candidates->count, width = sp_width_for(solver, 2 * MOST_IMAGES * sp_minimiser_field_count(2) /
                                                                           (solver->precision == SP_SINGLE ? 2.0 : 1));
@@ -214,14 +226,79 @@ static void hand_over(sp_solver *solver, race *r, sp_paths *guesses) {
         sp_solver_fail(solver, error.message);
 }
 
-int sp_race(sp_solver *solver, const sp_paths *ends, sp_paths *guesses) {
+static void race_own_share(sp_solver *solver, race *r, const sp_paths *ends) {
     const sp_path_image *images = ends->items->images;
-    race r = {.base = sp_from_joules(solver, fmax(images[0].observables.total_J, images[1].observables.total_J))};
+    const sp_team team = solver->options.ranks ? solver->options.ranks->team : SP_ALONE;
+    *r = (race){.solver = solver,
+                .share = team.rank,
+                .shares = team.size,
+                .base = sp_from_joules(solver, fmax(images[0].observables.total_J, images[1].observables.total_J))};
     for (int round = 0; round < ROUNDS; round++)
-        r.least[round] = INFINITY;
+        r->least[round] = INFINITY;
     solver->stage = SP_COST_BAND;
     for (int k = 0; k < ends->count && sp_solver_running(solver); k++)
-        race_between(solver, &r, &ends->items[k]);
+        race_between(solver, r, &ends->items[k]);
+}
+
+// Those that are read join the race's own.
+static void transfer_survivors(sp_place top, void *data) {
+    // clang-format off
+    const sp_member table[] = {
+        SP_COUNT(runner, number, 1e9), SP_MEMBER(runner, family, SP_INTEGER, -1, 1e9), SP_REALS(runner, rise),
+        SP_REALS(runner, rank), SP_REALS(runner, top.energy), {0}};
+    // clang-format on
+    race *r = data;
+    const bool reading = top.archive->reading;
+    for (int k = 0; reading ? sp_path_length_at(sp_place_in(top, "%d/0", k)) > 0 : k < r->survivors; k++) {
+        runner *own = &r->runners[reading ? r->survivors++ : k];
+        sp_paths guess = reading ? (sp_paths){0} : (sp_paths){&own->guess, 1};
+        sp_paths_transfer(sp_place_in(top, "%d", k), r->solver->problem, &guess);
+        if (reading) {
+            *own = (runner){.guess = guess.count > 0 ? sp_paths_take(&guess, 0) : (sp_path){0}};
+            sp_paths_free(&guess);
+        }
+        sp_transfer_structs(sp_place_in(top, "%d", k), table, own, 1);
+    }
+}
+
+void sp_race_for_first(sp_solver *solver, const sp_paths *ends) {
+    race r;
+    race_own_share(solver, &r, ends);
+    sp_give_reply(solver, transfer_survivors, &r);
+    for (int k = 0; k < r.survivors; k++)
+        drop(solver, &r.runners[k]);
+}
+
+// They meet those of this rank, as the survivors of two heats do.
+static void meet_survivors_of(sp_solver *solver, race *r, int rank) {
+    while (sp_solver_running(solver) && !sp_take_reply(solver, rank, transfer_survivors, r))
+        continue;
+    r->round = ROUNDS - 1;
+    drop_losers(solver, r, r->runners, r->survivors);
+    const int all = r->survivors;
+    r->survivors = 0;
+    for (int k = 0; k < all; k++)
+        if (!r->runners[k].out)
+            r->runners[r->survivors++] = r->runners[k];
+}
+
+typedef struct {
+    const sp_problem *problem;
+    sp_paths ends;
+} order;
+
+static void write_order(sp_place top, void *data) {
+    order *o = data;
+    sp_paths_transfer(sp_place_in(top, "ends"), o->problem, &o->ends);
+}
+
+int sp_race(sp_solver *solver, const sp_paths *ends, sp_paths *guesses) {
+    for (int rank = 1; rank <= sp_follower_count(solver); rank++)
+        sp_give_order(solver, rank, write_order, &(order){solver->problem, *ends});
+    race r;
+    race_own_share(solver, &r, ends);
+    for (int rank = 1; rank < r.shares; rank++)
+        meet_survivors_of(solver, &r, rank);
     hand_over(solver, &r, guesses);
-    return r.started;
+    return r.dealt;
 }

@@ -1,5 +1,6 @@
 #include "solve/run/run.h"
 
+#include "solve/device/orders.h"
 #include "solve/eigen/mode_memory.h"
 #include "solve/explore/equivalent_ends.h"
 #include "solve/explore/network.h"
@@ -46,18 +47,19 @@ sp_run *sp_run_open(sp_solver *solver, const sp_path *guess, sp_warnings *warnin
     return NULL;
 }
 
-static void forget_paths(sp_run *run) {
+void sp_run_forget_paths(sp_run *run) {
     sp_paths_free(&run->waiting);
     sp_paths_free(&run->found);
     sp_paths_free(&run->failed);
     sp_paths_free(&run->blocked);
+    sp_loan_free(&run->loan);
 }
 
 void sp_run_close(sp_run *run) {
     if (!run)
         return;
     sp_chain_close(run->solver, &run->refinement.band.chain);
-    forget_paths(run);
+    sp_run_forget_paths(run);
     free(run->log);
     free(run);
 }
@@ -87,7 +89,7 @@ static sp_path path_of_refinement(sp_run *run) {
 }
 
 static void begin(sp_run *run) {
-    forget_paths(run);
+    sp_run_forget_paths(run);
     run->refinement.guess = run->given;
     run->races = run->candidates = run->refined = run->log_count = run->refinement.iterations = 0;
     sp_refinement_begin(run->solver, &run->refinement, run->warnings);
@@ -195,6 +197,14 @@ static void complete_lowest(sp_run *run) {
     run->phase = SP_REFINING;
 }
 
+static void lend_next_guesses(sp_run *run) {
+    while (run->waiting.count > 1 && run->loan.guesses.count < sp_follower_count(run->solver))
+        if (contends(run, &run->waiting.items[1]))
+            sp_loan_add(run);
+        else
+            sp_paths_drop(&run->waiting, 1);
+}
+
 // Takes up the next guess that contends. With none left, the lowest path is completed. Then the run races again if its
 // bottleneck has moved, or ends.
 static void choose(sp_run *run) {
@@ -206,6 +216,8 @@ static void choose(sp_run *run) {
         run->log_count = 0;
         sp_refinement_begin_between(run->solver, &run->refinement, run->waiting.items, &run->found);
         run->phase = run->solver->interrupted ? SP_CHOOSING : SP_REFINING;
+        if (run->phase == SP_REFINING)
+            lend_next_guesses(run);
     } else if (run->found.count > 0 && !run->found.items->complete) {
         sp_chain_close(run->solver, &run->refinement.band.chain);
         complete_lowest(run);
@@ -310,9 +322,11 @@ static void refine(sp_run *run) {
 bool sp_run_advance(sp_run *run) {
     static void (*const actions[])(sp_run *) = {[SP_REFINING] = refine, [SP_RACING] = race, [SP_CHOOSING] = choose};
     sp_solver *solver = run->solver;
-    if (run->stage == SP_RUN_UNDER_WAY && sp_solver_report(solver, run->refinement.band.force))
-        actions[run->phase](run);
-    if (run->stage == SP_RUN_NOT_BEGUN) // at first, or because that action has found an end unstable
+    if (run->stage == SP_RUN_UNDER_WAY && sp_solver_report(solver, run->refinement.band.force)) {
+        sp_loan_send(run);
+        (run->phase == SP_CHOOSING && run->loan.guesses.count > 0 ? sp_loan_settle : actions[run->phase])(run);
+    }
+    if (run->stage == SP_RUN_NOT_BEGUN && run->given) // at first, or because that action has found an end unstable
         begin(run);
     if (!solver->interrupted || run->refinement.band.aiming)
         memcpy(run->evaluations, solver->evaluations, sizeof run->evaluations);

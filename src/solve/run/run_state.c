@@ -40,7 +40,7 @@ static bool is_consistent(const sp_run *run) {
            (run->races == 0 ? run->phase != SP_CHOOSING : run->phase != SP_REFINING || run->waiting.count > 0);
 }
 
-static void transfer_exploration(sp_place place, sp_run *run) {
+void sp_exploration_transfer(sp_place place, sp_run *run) {
     typedef sp_run T;
     // clang-format off
     const sp_member table[] = {
@@ -59,6 +59,19 @@ static void transfer_exploration(sp_place place, sp_run *run) {
     run->refinement.known = &run->found;
 }
 
+// What other ranks have done since is not saved, and so is done again.
+static void transfer_loan(sp_place place, sp_run *run) {
+    sp_loan *loan = &run->loan;
+    sp_paths_transfer(sp_place_in(place, "guesses"), run->solver->problem, &loan->guesses);
+    if (loan->guesses.count == 0)
+        return;
+    sp_paths_transfer(sp_place_in(place, "found"), run->solver->problem, &loan->found);
+    sp_transfer_structs(place, ((const sp_member[]){SP_COUNT(sp_loan, cheapest, 1e17), {0}}), loan, 1);
+    if (sp_require(place, true))
+        sp_require(place, are_whole(&loan->guesses, 0) && are_whole(&loan->found, 1) && run->races > 0 &&
+                              run->phase != SP_RACING);
+}
+
 static void transfer_exactly(sp_place top, sp_run *run) {
     typedef sp_convergence_row T;
     // clang-format off
@@ -67,7 +80,8 @@ static void transfer_exactly(sp_place top, sp_run *run) {
                              SP_REALS(T, barrier_J), SP_REALS(T, force_T), {0}};
     // clang-format on
     transfer_refinement(sp_place_in(top, "path"), run->solver, &run->refinement);
-    transfer_exploration(sp_place_in(top, "exploration"), run);
+    sp_exploration_transfer(sp_place_in(top, "exploration"), run);
+    transfer_loan(sp_place_in(top, "loan"), run);
     sp_transfer_structs(top, tallies, run, 1);
     sp_transfer_structs(sp_place_in(top, "log"), log, run->log, run->log_count);
     sp_transfer_warnings(sp_place_in(top, "warnings"), run->warnings, run->first_warning);

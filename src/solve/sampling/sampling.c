@@ -19,7 +19,7 @@ bool sp_sampling_open(sp_sampling *s) {
         s->cases[k] = (sp_sampled_case){sp_allocate(sp_tally_size(s), sizeof(double), s->error),
                                         .trials = s->driver.trials, .transitions = {none, none, none}};
     s->began_s = NAN;
-    return sp_ranks_prepare(s->ranks, sp_tally_size(s), s->error) && s->error->status == SPINPASS_OK;
+    return s->error->status == SPINPASS_OK;
 }
 
 static void clear_round(sp_sampling *s) {
@@ -135,24 +135,22 @@ static void hand_out_shares(sp_sampling *s) {
         if (share_of(s, rank) >= 0)
             continue;
         s->given_to[share] = rank;
+        const sp_share_order order = sp_round_order(s, share);
         if (rank > 0)
-            sp_ranks_order(s->ranks, rank, sp_round_order(s, share));
+            sp_ranks_order(s->ranks, rank, &order, sizeof order);
         else
-            sp_share_begin(s, sp_round_order(s, share));
+            sp_share_begin(s, order);
     }
 }
 
 static void collect_replies(sp_sampling *s) {
-    const sp_share_reply *reply = s->ranks->reply;
-    for (int rank; (rank = sp_ranks_collect(s->ranks)) >= 0;)
-        if (reply->status == SPINPASS_OK)
-            memcpy(tally_of(s, share_of(s, rank)), reply->tally, sp_tally_size(s) * sizeof(double));
-        else if (reply->status == SPINPASS_INTERRUPTED)
-            s->engine->single->interrupted = true;
-        else
-            sp_error_set(s->error, reply->status, "on rank %d: %s", rank, reply->failure);
-    if (s->ranks->link.status != SPINPASS_OK)
-        sp_error_set(s->error, s->ranks->link.status, "%s", s->ranks->link.message);
+    s->engine->single->interrupted |= !sp_ranks_listen(s->ranks);
+    for (int rank = 1; rank < s->ranks->team.size; rank++) {
+        const sp_message reply = sp_ranks_take_reply(s->ranks, rank);
+        if (reply.bytes)
+            memcpy(tally_of(s, share_of(s, rank)), reply.bytes, sp_tally_size(s) * sizeof(double));
+        free(reply.bytes);
+    }
 }
 
 // The time left is that of this round at its speed so far, and of as many runs for each later case.
@@ -196,12 +194,11 @@ bool sp_sampling_advance(sp_sampling *s) {
 }
 
 void sp_sampling_follow(sp_sampling *s) {
-    while (sp_ranks_await(s->ranks) && sp_share_begin(s, s->ranks->order)) {
+    while (sp_ranks_await(s->ranks) && sp_share_begin(s, *(sp_share_order *)s->ranks->order.bytes)) {
         while (sp_share_advance(s))
-            if (s->error->status != SPINPASS_OK || !sp_solver_poll(s->engine->single) ||
-                sp_ranks_are_dismissed(s->ranks))
+            if (s->error->status != SPINPASS_OK || !sp_solver_poll(s->engine->single) || !sp_ranks_listen(s->ranks))
                 return;
-        sp_ranks_answer(s->ranks, s->share.tally);
+        sp_ranks_answer(s->ranks, s->share.tally, sp_tally_size(s) * sizeof(double));
         sp_share_clear(&s->share);
     }
 }

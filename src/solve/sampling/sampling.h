@@ -5,8 +5,8 @@
 // runs of a share move in one batch. A driver says what a run does.
 #pragma once
 
+#include "base/ranks.h"
 #include "solve/sampling/engine.h"
-#include "solve/sampling/ranks.h"
 
 #include <gsl/gsl_rng.h>
 
@@ -54,6 +54,11 @@ typedef struct {
     void (*begin)(sp_sampling *sampling, sp_sampling_run *run);
     void (*look)(sp_sampling *sampling); // moves all runs on, and looks at their trials
 } sp_driver;
+
+typedef struct {
+    int case_index, round, index; // the third among the round's shares
+    int runs, trials;
+} sp_share_order;
 
 typedef struct {
     sp_share_order order; // without runs if none is under way
