@@ -87,7 +87,7 @@ static double least_extent(const sp_sample *sample, int64_t site) {
 }
 
 // A sliver follows its neighbours anyway. So it takes from them the volume that it lacks, by the faces between them and
-// by what each can spare, and no step of any solver is shortened for it.
+// by what each can spare, so that it cannot be much stiffer than the bulk.
 static void borrow(sp_sample *sample, const double *spare, int64_t site) {
     double parts[6], sum = 0;
     int64_t beyond[6];
