@@ -84,7 +84,7 @@ bool sp_command_dynamics(sp_task *task) {
     if (!sp_task_outline(task, SP_NEEDS_OF_A_DYNAMICS))
         return false;
     if (task->problem.dynamics.error_side != 0)
-        return sp_with_ranks(task, sp_command_error_rate);
+        return sp_task_name_folder(task) && sp_with_ranks(task, sp_command_error_rate);
     integration f = {.folder.task = task};
     const bool done =
         sp_task_fits(task, (sp_workload){.kind = SP_FOR_DYNAMICS}) && sp_task_fill(task, SP_NEEDS_OF_A_DYNAMICS) &&

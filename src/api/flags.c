@@ -38,7 +38,7 @@ static const flag flags[] = {
     {{"count", "N", "the number of searches; more find rarer saddles", "n"}, "rate search", SETS(WHOLE, count), 1, 1e5},
     {{"count", "N", "the number of bands that iterate together (default: 1)", "n"}, "bench", SETS(WHOLE, count), 1, 1e5},
     {{"check-mesh", NULL, "repeat on cells of half the size, and compare"}, "run rate", SETS(CHOICE, check_mesh)},
-    {{"ranks", "apart|together", "under mpirun or srun, those of one folder work together"}, "run",
+    {{"ranks", "apart|together", "under mpirun or srun, those of one folder work together"}, "run rate dynamics",
      SETS(CHOICE, ranks_together)},
     {{"vary", "KEY=START:STOP:COUNT", "or KEY=A,B,C; repeat it for a grid"}, "sweep", SETS(TEXTS, varied)},
     {{"rates", NULL, "add each point's lifetime, with the flags below"}, "sweep", SETS(CHOICE, rates)},

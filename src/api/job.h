@@ -34,7 +34,7 @@ struct spinpass_job {
     sp_texts overrides, varied;
     char *output, *state, *field; // NULL unless given
     bool force, resume, rates, check_mesh;
-    bool ranks_together; // of a run
+    bool ranks_together; // a sweep's always are
     sp_export_format format;
     double checkpoint_interval_s; // NAN unless given
     int count;                    // of modes or searches; 0 unless given

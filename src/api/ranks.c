@@ -1,5 +1,6 @@
 #include "api/ranks.h"
 
+#include "api/resume.h"
 #include "base/hash.h"
 
 #include <inttypes.h>
@@ -20,7 +21,9 @@ static bool have_one_folder(sp_ranks *ranks, const char *folder) {
     return same;
 }
 
-static void take_place(sp_task *task, const sp_team *team) {
+static void take_place(sp_task *task) {
+    const sp_team *team = &task->ranks->team;
+    task->options.ranks = task->ranks;
     task->silent = team->rank > 0;
     task->options.gpu = team->local_rank;
     task->options.threads = sp_team_threads(team, task->options.threads > 0);
@@ -35,8 +38,15 @@ void sp_task_dismiss_ranks(sp_task *task) {
         sp_ranks_leave(task->ranks, &task->error);
 }
 
-void sp_task_tell_shares(const sp_task *task, int64_t evaluations) {
-    const sp_ranks *ranks = task->ranks;
+void sp_task_share_problem(sp_task *task) {
+    if (task->ranks && task->ranks->team.size > 1 && task->ranks->fingerprint == 0) {
+        task->ranks->fingerprint = sp_task_fingerprint(task);
+        json_object_set_new(task->result.report, "ranks", json_integer(task->ranks->team.size));
+    }
+}
+
+void sp_task_part_from_ranks(sp_task *task, int64_t evaluations) {
+    const sp_ranks *ranks = task->options.ranks;
     if (!ranks || ranks->team.size == 1)
         return;
     char others[SP_MESSAGE_LENGTH] = "";
@@ -44,8 +54,10 @@ void sp_task_tell_shares(const sp_task *task, int64_t evaluations) {
         const size_t used = strlen(others);
         snprintf(others + used, sizeof others - used, ", %" PRId64, ranks->followers[rank].evaluations);
         evaluations -= ranks->followers[rank].evaluations;
+        ranks->followers[rank].evaluations = 0;
     }
     sp_task_tell(task, SPINPASS_NOTE, "field evaluations by rank: %" PRId64 "%s", evaluations, others);
+    sp_task_dismiss_ranks(task);
 }
 
 // A launcher ends all ranks once one has ended badly. So the others stay until the first has its result in place, and
@@ -73,21 +85,20 @@ static bool lead(sp_task *task, sp_command *command) {
 }
 
 bool sp_with_ranks(sp_task *task, sp_command *command) {
-    sp_ranks ranks;
+    sp_ranks ranks = {.team = SP_ALONE};
     sp_error error = {0};
-    if (!sp_ranks_join(&ranks, &error))
-        return sp_fail(&task->error, error.status, "%s%s", error.message,
-                       task->result.folder ? ". With --ranks apart, each does a run of its own" : "");
+    if (task->job->ranks_together && !sp_ranks_join(&ranks, &error))
+        return sp_fail(&task->error, error.status, "%s. With --ranks apart, each works by itself", error.message);
     task->ranks = &ranks;
     if (!have_one_folder(&ranks, task->result.folder))
         sp_task_dismiss_ranks(task);
     if (ranks.team.size > 1)
-        take_place(task, &ranks.team);
+        take_place(task);
     bool done = false;
     if (sp_task_follows(task))
         follow(task, command);
     else
         done = lead(task, command);
-    task->ranks = NULL;
+    task->ranks = task->options.ranks = NULL;
     return done;
 }

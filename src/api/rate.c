@@ -7,6 +7,7 @@
 #include "io/rate_report.h"
 #include "io/report.h"
 #include "io/stored_paths.h"
+#include "solve/run/loan.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -21,7 +22,7 @@ bool sp_rate_applies(sp_task *task, bool varied) {
     bool flows = varied;
     for (int k = 0; k < SP_TORQUES; k++)
         flows = flows || task->problem.currents[k].peak_T > 0;
-    return !flows || task->ranks ||
+    return !flows || task->samples ||
            sp_fail(&task->error, SPINPASS_BAD_INPUT,
                    "%s has a `current`, whose torque can change a rate by many orders, and harmonic rates "
                    "hold only without one. For the rate with the current off, add --set 'current={}'; with "
@@ -115,10 +116,13 @@ static bool report(sp_task *task, const sp_paths *paths, const sp_landscape *lan
 }
 
 static bool expand_paths(sp_task *task, sp_paths *paths, sp_landscape *landscape, const int *numbers) {
-    return sp_task_open_solver(task) && sp_solve_landscape(task->solver, paths, landscape, &task->error) &&
-           (!landscape->interrupted ||
-            sp_fail(&task->error, SPINPASS_INTERRUPTED, "The rate was interrupted, and the folder is unchanged.")) &&
-           report(task, paths, landscape, numbers) && sp_rate_write(task);
+    sp_task_share_problem(task);
+    if (!sp_task_open_solver(task) || !sp_solve_landscape(task->solver, paths, landscape, &task->error))
+        return false;
+    if (landscape->interrupted)
+        return sp_fail(&task->error, SPINPASS_INTERRUPTED, "The rate was interrupted, and the folder is unchanged.");
+    sp_task_part_from_ranks(task, landscape->evaluations);
+    return report(task, paths, landscape, numbers) && sp_rate_write(task);
 }
 
 static bool find_rate(sp_task *task, const json_t *result, double temperature) {
@@ -130,8 +134,8 @@ static bool find_rate(sp_task *task, const json_t *result, double temperature) {
                        ? sp_allocate(paths.count, sizeof *numbers, &task->error)
                        : NULL;
     const bool done = numbers && keep_ways_out(task, result, &paths, numbers) &&
-                      (task->ranks ? sp_sample_rate(task, &paths, &landscape.options)
-                                   : expand_paths(task, &paths, &landscape, numbers));
+                      (task->samples ? sp_sample_rate(task, &paths, &landscape.options)
+                                     : expand_paths(task, &paths, &landscape, numbers));
     free(numbers);
     sp_landscape_free(&landscape);
     sp_paths_free(&paths);
@@ -143,7 +147,7 @@ static double temperature_of(const sp_task *task) {
 }
 
 static bool can_have_a_rate(sp_task *task) {
-    return sp_rate_applies(task, false) && (!task->ranks || sp_rate_can_be_sampled(task)) &&
+    return sp_rate_applies(task, false) && (!task->samples || sp_rate_can_be_sampled(task)) &&
            (!task->job->check_mesh || sp_mesh_check_applies(task)) &&
            (temperature_of(task) > 0 ||
             sp_fail(&task->error, SPINPASS_BAD_INPUT, "%s has no temperature; give one, as in --temperature 300",
@@ -151,8 +155,8 @@ static bool can_have_a_rate(sp_task *task) {
 }
 
 static bool rate_of_folder(sp_task *task, int overrides) {
-    if (!sp_task_extend_run(task, task->ranks ? sp_sampled_rate_names : (const char *[]){SP_RATE_FILE, NULL}, overrides,
-                            workload()))
+    if (!sp_task_extend_run(task, task->samples ? sp_sampled_rate_names : (const char *[]){SP_RATE_FILE, NULL},
+                            overrides, workload()))
         return false;
     json_t *result = sp_report_read(task->result.folder, NULL);
     const bool done =
@@ -168,6 +172,7 @@ static bool rate_of_config(sp_task *task) {
         !can_have_a_rate(task))
         return false;
     const bool has_final = task->problem.final.m;
+    sp_task_share_problem(task);
     sp_problem_free(&task->problem);
     sp_config_free(task->config);
     task->config = NULL;
@@ -175,6 +180,8 @@ static bool rate_of_config(sp_task *task) {
     spinpass_job first = *task->job;
     first.result = (sp_result){0};
     first.check_mesh = false;
+    first.solver.ranks = task->samples ? NULL : task->options.ranks;
+    first.solver.threads = task->options.threads;
     sp_task_execute(&first, has_final ? "run" : "search", task->config_path,
                     has_final ? sp_command_run : sp_command_search);
     if (first.error.status != SPINPASS_OK)
@@ -208,10 +215,27 @@ static bool follow_first_rank(sp_task *task) {
     return done;
 }
 
+static bool read_problem(sp_task *task) {
+    if (names_a_config(task))
+        return sp_task_load(task, SP_NEED_INITIAL, workload());
+    return sp_task_extend_run(task, NULL, task->job->overrides.count, workload());
+}
+
+// A config is first run.
+static bool help_with_probes(sp_task *task) {
+    if (!read_problem(task) || !sp_task_open_solver(task))
+        return false;
+    sp_task_share_problem(task);
+    sp_run_follow(task->solver);
+    sp_probes_follow(task->solver);
+    sp_solver_finish(task->solver, &task->error);
+    return false;
+}
+
 static bool rate_of_operand(sp_task *task) {
     const spinpass_job *job = task->job;
     if (sp_task_follows(task))
-        return follow_first_rank(task);
+        return task->samples ? follow_first_rank(task) : help_with_probes(task);
     if (names_a_config(task))
         return rate_of_config(task);
     if (job->output && task->config_path && strcmp(job->output, task->config_path) != 0)
@@ -220,6 +244,10 @@ static bool rate_of_operand(sp_task *task) {
 }
 
 bool sp_command_rate(sp_task *task) {
-    return sp_rate_is_sampled(task, names_a_config(task)) ? sp_with_ranks(task, rate_of_operand)
-                                                          : rate_of_operand(task);
+    task->samples = sp_rate_is_sampled(task, names_a_config(task));
+    if (names_a_config(task))
+        sp_task_name_folder(task);
+    else if (task->config_path)
+        task->result.folder = sp_format(&task->error, "%s", task->config_path);
+    return task->error.status == SPINPASS_OK && sp_with_ranks(task, rate_of_operand);
 }

@@ -70,10 +70,8 @@ static bool find_path(runner *r) {
                        sp_run_result(r->run, &r->path, &task->error);
     sp_run_close(r->run);
     r->run = NULL;
-    if (found && !task->solver->interrupted) { // post-processing may take a while
-        sp_task_tell_shares(task, sp_solver_evaluations(task->solver) - earlier);
-        sp_task_dismiss_ranks(task);
-    }
+    if (found && !task->solver->interrupted) // post-processing may take a while
+        sp_task_part_from_ranks(task, sp_solver_evaluations(task->solver) - earlier);
     return found;
 }
 
@@ -140,20 +138,13 @@ static bool solve(runner *r) {
            (r->folder.has_answer || find_path(r)) && write_result(r);
 }
 
-static bool explores_on_ranks(sp_task *task) {
-    if (!task->ranks || task->ranks->team.size == 1 || !task->problem.path.explore)
-        return false;
-    task->ranks->fingerprint = sp_task_fingerprint(task);
-    task->options.ranks = task->ranks;
-    json_object_set_new(task->result.report, "ranks", json_integer(task->ranks->team.size));
-    return true;
-}
-
 // With one guess there is nothing to share.
 static bool outline(sp_task *task) {
     if (!sp_task_outline(task, SP_NEEDS_OF_A_PATH))
         return false;
-    if (!explores_on_ranks(task))
+    if (task->problem.path.explore)
+        sp_task_share_problem(task);
+    else if (!sp_task_follows(task))
         sp_task_dismiss_ranks(task);
     return true;
 }
@@ -174,9 +165,8 @@ bool sp_command_run(sp_task *task) {
 static bool lead_or_follow(sp_task *task) {
     if (!sp_task_follows(task))
         return sp_command_run(task);
-    if (sp_task_outline(task, SP_NEEDS_OF_A_PATH) && explores_on_ranks(task) &&
-        sp_task_fits(task, (sp_workload){.kind = SP_FOR_PATH}) && sp_task_fill(task, SP_NEEDS_OF_A_PATH) &&
-        sp_task_open_solver(task)) {
+    if (outline(task) && task->problem.path.explore && sp_task_fits(task, (sp_workload){.kind = SP_FOR_PATH}) &&
+        sp_task_fill(task, SP_NEEDS_OF_A_PATH) && sp_task_open_solver(task)) {
         sp_run_follow(task->solver);
         sp_solver_finish(task->solver, &task->error);
     }
@@ -184,7 +174,5 @@ static bool lead_or_follow(sp_task *task) {
 }
 
 bool sp_command_run_on_ranks(sp_task *task) {
-    if (!task->job->ranks_together || !task->config_path)
-        return sp_command_run(task);
-    return sp_task_name_folder(task) && sp_with_ranks(task, lead_or_follow);
+    return (!task->config_path || sp_task_name_folder(task)) && sp_with_ranks(task, lead_or_follow);
 }

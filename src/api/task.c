@@ -47,7 +47,7 @@ bool sp_task_progress(const sp_progress *figures, void *context) {
         task->interrupted = task->job->on_progress(&task->progress, task->job->progress_context) != 0;
         uselocale(task->c_locale);
     }
-    task->interrupted |= task->ranks && !sp_ranks_listen(task->ranks);
+    task->interrupted |= task->options.ranks && !sp_ranks_listen(task->options.ranks);
     return !task->interrupted;
 }
 

@@ -27,6 +27,7 @@ typedef struct {
     sp_warnings warnings;
     int warnings_told;
     bool interrupted, silent;
+    bool samples;         // its rate is found by sampling
     sp_progress progress; // as it was last told
     double start_s;
     double poll_due_s; // when work on the host next asks the caller; NAN if it has not polled since that was told
@@ -36,7 +37,7 @@ typedef struct {
 typedef bool sp_command(sp_task *task);
 sp_command sp_command_new, sp_command_check, sp_command_run, sp_command_rate, sp_command_sweep, sp_command_search,
     sp_command_energy, sp_command_relax, sp_command_modes, sp_command_dynamics, sp_command_export, sp_command_bench;
-sp_command sp_command_run_on_ranks; // if the job asks for that
+sp_command sp_command_run_on_ranks; // as the caller's own command, not within another
 
 // Runs a command in the C locale, completes its report, commits its result folder if it claimed one, and hands the
 // result to the job. The status follows the result's outcome. A command that sets the

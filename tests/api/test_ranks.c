@@ -84,3 +84,21 @@ Test(cpu, ranks_that_are_told_to_stay_apart_need_no_mpi) {
     expect_text("stderr", "--ranks apart");
     assert_exit("$RUN --ranks apart", 0);
 }
+
+// The rate of a config includes its run.
+TEST_BACK_ENDS(a_rate_from_probes_is_the_same_on_any_number_of_ranks) {
+    workspace_require_mpi();
+    workspace_choose(backend);
+    setenv("FLAGS", "--method stochastic --temperature 300 --set material.alpha=0.1", 1);
+    assert_exit("$MPIRUN -n 3 spinpass rate wire.cfg $FLAGS $ON", 0);
+    cr_expect_eq(workspace_number("ranks"), 3);
+    const char *of_run = strstr(workspace_read("stderr"), "by rank:");
+    const char *of_rate = of_run ? strstr(of_run + 1, "by rank:") : NULL;
+    cr_assert(of_rate);
+    cr_expect_gt(strtod(strchr(of_rate, ',') + 1, NULL), 0);
+    const double shared = workspace_number("retention.lifetime_s");
+    assert_exit("spinpass rate wire.out $FLAGS $ON", 0);
+    cr_expect_eq(workspace_number("retention.lifetime_s"), shared);
+    assert_exit("$MPIRUN -n 2 spinpass rate wire.out $FLAGS $ON", 0);
+    cr_expect_eq(workspace_number("retention.lifetime_s"), shared);
+}

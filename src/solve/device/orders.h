@@ -13,6 +13,7 @@ void sp_give_order(sp_solver *solver, int rank, sp_transfer *transfer, void *wor
 bool sp_take_reply(sp_solver *solver, int rank, sp_transfer *transfer, void *work);
 
 // On the other ranks. Waits for an order, and reads it; false if the rank is dismissed, interrupted or has failed.
+// The order stays until it has its reply.
 bool sp_take_order(sp_solver *solver, sp_transfer *transfer, void *work);
 // Unless the solver has stopped.
 void sp_give_reply(sp_solver *solver, sp_transfer *transfer, void *work);

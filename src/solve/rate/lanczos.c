@@ -63,7 +63,8 @@ static void load_probes(const quadrature *q, const sp_probe_set *probes, int fir
     const int modes = q->low->count;
     sp_turn_job turns[MOST_AT_ONCE];
     for (int k = 0; k < count; k++) {
-        probes->write(probes->context, probes->first + first + k, host);
+        for (int64_t i = 0; i < 2 * solver->problem->grid.sites; i++) // the factors of the frame's two axes
+            host[i] = probes->colour_of[i] == probes->colours[first + k] ? probes->signs[i] : 0;
         upload(q, probe_field(q, 0, k), host);
         turns[k] = (sp_turn_job){probe_field(q, 1, k), sp_block_field(&q->fields, STATE),
                                  sp_block_field(&q->fields, FRAME), probe_field(q, 0, k)};
@@ -171,7 +172,8 @@ static sp_precision precision_for(const sp_solver *solver, const sp_low_modes *l
 }
 
 // A probe has three fields. Only as many go together as stay in the cache, or as have ten million sites.
-static int batch_for(const sp_solver *solver, sp_precision precision) {
+int sp_probes_at_once(const sp_solver *solver, const sp_low_modes *low, const sp_probe_set *probes) {
+    const sp_precision precision = precision_for(solver, low, probes);
     const double cache = (double)solver->device->cache_bytes;
     return (int)sp_clamp(cache > 0 ? cache / (3 * (double)sp_field_bytes(solver, precision))
                                    : 1e7 / (double)solver->problem->grid.sites,
@@ -181,7 +183,7 @@ static int batch_for(const sp_solver *solver, sp_precision precision) {
 void sp_sample_log_determinant(sp_solver *solver, const sp_low_modes *low, const sp_probe_set *probes,
                                sp_estimates *samples) {
     quadrature q = {solver, precision_for(solver, low, probes), .low = low, .edge = sp_edge_of(low)};
-    q.batch = batch_for(solver, q.precision);
+    q.batch = sp_probes_at_once(solver, low, probes);
     q.fields = sp_block_allocate(solver, q.precision, MODES + low->count + 3 * q.batch);
     q.staging = sp_block_allocate(solver, SP_DOUBLE, 1);
     for (int n = 0; n < NODES; n++)

@@ -10,14 +10,15 @@ typedef struct {
     double at[SP_DEPTHS];
 } sp_estimates;
 
+// A probe has the signs of the coordinates of one colour, and is 0 elsewhere.
 typedef struct {
-    // Writes a probe into a host field, as the factors for sp_turn_job of the frame's two axes.
-    void (*write)(const void *context, int index, double *factors);
-    const void *context;
-    int first, count; // their indices
-    int depth;        // beyond which no estimate is needed
-    double accuracy;  // a quadrature ends once it errs by less
-    double covered;   // the coordinates in a probe
+    int32_t *colour_of; // each site's first coordinate, then each one's second
+    int8_t *signs;      // of the same
+    int32_t *colours;   // of each probe
+    int count;
+    int depth;       // beyond which no estimate is needed
+    double accuracy; // a quadrature ends once it errs by less
+    double covered;  // the coordinates in a probe
 } sp_probe_set;
 
 // No other mode is lower.
@@ -29,3 +30,9 @@ static inline double sp_edge_of(const sp_low_modes *low) {
 // a jump in the spectrum would reach across the sample, and add noise at any spacing of the probes.
 void sp_sample_log_determinant(sp_solver *solver, const sp_low_modes *low, const sp_probe_set *probes,
                                sp_estimates *samples);
+// So many make a batch.
+int sp_probes_at_once(const sp_solver *solver, const sp_low_modes *low, const sp_probe_set *probes);
+
+// probe_shares.c: the same samples, with the help of any other ranks.
+void sp_sample_on_all_ranks(sp_solver *solver, const sp_low_modes *low, const sp_probe_set *probes,
+                            sp_estimates *samples);

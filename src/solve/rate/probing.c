@@ -29,7 +29,7 @@ typedef struct {
     gsl_rng generator;
     sp_colours colours;
     int pilot, depth;      // the number of colours in the pilot, and where the others stop
-    int *order;            // of the colours, with the pilot first
+    int32_t *order;        // of the colours, with the pilot first
     int32_t *colour_of;    // each site's first coordinate, then each one's second
     int8_t *signs;         // of the same
     sp_estimates *samples; // for each point: every colour in that order, then the pilot again
@@ -45,19 +45,12 @@ static void draw_signs(prober *p) {
         p->signs[i] = (int8_t)(!sp_site_can_move(h, i % h->sites) ? 0 : gsl_rng_get(&p->generator) & 1 ? 1 : -1);
 }
 
-static void write_probe(const void *context, int index, double *factors) {
-    const prober *p = context;
-    const int colour = p->order[index % p->colours.count];
-    for (int64_t i = 0; i < 2 * p->colours.grid->sites; i++)
-        factors[i] = p->colour_of[i] == colour ? p->signs[i] : 0;
-}
-
 static void take_samples(prober *p, int first, int count, int depth) {
     sp_landscape *landscape = p->landscape;
     draw_signs(p);
-    const sp_probe_set probes = {write_probe,
-                                 p,
-                                 first,
+    const sp_probe_set probes = {p->colour_of,
+                                 p->signs,
+                                 p->order + first % p->colours.count,
                                  count,
                                  depth,
                                  .accuracy = OF_QUADRATURE * p->target / p->colours.count,
@@ -65,7 +58,7 @@ static void take_samples(prober *p, int first, int count, int depth) {
     for (int point = 0; point < landscape->count && count > 0 && sp_solver_running(p->solver); point++)
         if (sp_point_is_known(&landscape->points[point]) && p->originals[point] == point &&
             p->low[point].count < p->low[point].frame.size)
-            sp_sample_log_determinant(p->solver, &p->low[point], &probes, samples_of(p, point) + first);
+            sp_sample_on_all_ranks(p->solver, &p->low[point], &probes, samples_of(p, point) + first);
     p->solver->progress.iteration = landscape->probes += count;
 }
 

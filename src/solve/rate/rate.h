@@ -177,3 +177,6 @@ sp_retention sp_retention_of(const sp_landscape *landscape, sp_direction directi
 sp_reason sp_rate_fault(const sp_landscape *landscape, char *explanation, size_t size);
 
 void sp_rate_advise(const sp_problem *problem, const sp_landscape *landscape, sp_warnings *warnings);
+
+// On a rank other than the first: takes its share of the probes, until that has no more.
+void sp_probes_follow(sp_solver *solver);

@@ -96,7 +96,7 @@ static void refine_for_first(sp_run *run) {
     sp_give_reply(run->solver, transfer_run, run);
 }
 
-// One has either the ends of a race, or a run.
+// One has the ends of a race, or a run, or else is for other work.
 typedef struct {
     sp_paths ends;
     sp_run *run;
@@ -105,7 +105,7 @@ typedef struct {
 static void read_order(sp_place top, void *data) {
     order *o = data;
     sp_paths_transfer(sp_place_in(top, "ends"), o->run->solver->problem, &o->ends);
-    if (o->ends.count == 0)
+    if (sp_path_length_at(sp_place_in(top, "waiting/0")) > 0)
         sp_exploration_transfer(top, o->run);
 }
 
@@ -116,7 +116,7 @@ void sp_run_follow(sp_solver *solver) {
         order o = {.run = sp_run_open(solver, NULL, &unheard, &error)};
         if (!o.run)
             sp_solver_fail(solver, error.message);
-        ordered = o.run && sp_take_order(solver, read_order, &o);
+        ordered = o.run && sp_take_order(solver, read_order, &o) && o.ends.count + o.run->waiting.count > 0;
         if (ordered && o.ends.count > 0)
             sp_race_for_first(solver, &o.ends);
         else if (ordered)

@@ -24,5 +24,5 @@ void sp_loan_send(sp_run *run);
 void sp_loan_settle(sp_run *run);
 void sp_loan_free(sp_loan *loan);
 
-// On the other ranks: races and refines for the first, until that has no more work.
+// On the other ranks: races and refines for the first, until that has no more work, or orders another kind.
 void sp_run_follow(sp_solver *solver);
