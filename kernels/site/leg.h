@@ -104,10 +104,10 @@ SITE vec exit_at(const site_table *table, const sp_leg_job *job, int64_t site, v
 
 // First the texture's tilt from the other state turns to one side everywhere, and then it falls to nothing.
 SITE vec unwinding_at(const sp_leg_job *job, vec with, vec without) {
-    const real s = (real)(2 * (job->textured ? 1 - job->t : job->t)), blend = s < 1 ? s : 1;
+    const real s = (real)(2 * (job->textured ? 1 - job->t : job->t)), share = s < 1 ? s : 1;
     const lanes angle = arc_between(without, with).angle * (s < 1 ? 1 : 2 - s);
     const vec side = neel_sense(without, direction_of(job->normal));
-    return add_scaled(scale(splat(1 - blend), with), splat(blend),
+    return add_scaled(scale(splat(1 - share), with), splat(share),
                       add_scaled(scale(lanes_cos(angle), without), lanes_sin(angle), side));
 }
 

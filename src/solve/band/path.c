@@ -98,6 +98,14 @@ bool sp_path_append(sp_path *path, const sp_path *other, int first, int last, co
            append_points(&path->minima, &path->minimum_count, other->minima, other->minimum_count, range, shift, error);
 }
 
+bool sp_path_end_as(sp_path *path, const sp_path *other, const sp_hamiltonian *h, sp_error *error) {
+    const int last = other->image_count - 1;
+    double *m = sp_allocate(sp_host_field_size(h), sizeof *m, error);
+    return sp_path_add(path, m ? memcpy(m, other->images[last].m, sp_host_field_size(h) * sizeof *m) : NULL, error) &&
+           append_points(&path->minima, &path->minimum_count, other->minima, other->minimum_count, (int[]){last, last},
+                         path->image_count - 1 - last, error);
+}
+
 sp_path sp_path_of_two_minima(const sp_path *path, int from, int to, const sp_problem *problem, sp_error *error) {
     sp_path_image images[] = {path->images[path->minima[from].image], path->images[path->minima[to].image]};
     sp_stationary_point minima[] = {path->minima[from], path->minima[to]};

@@ -72,6 +72,9 @@ void sp_paths_free(sp_paths *paths);
 // its last must be that first.
 bool sp_path_append(sp_path *path, const sp_path *other, int first, int last, const sp_hamiltonian *h, sp_error *error);
 
+// Adds the last image and minimum of another path.
+bool sp_path_end_as(sp_path *path, const sp_path *other, const sp_hamiltonian *h, sp_error *error);
+
 // Copies of two of a path's minima, by their places in its list, as the ends of a path with nothing between them.
 sp_path sp_path_of_two_minima(const sp_path *path, int from, int to, const sp_problem *problem, sp_error *error);
 

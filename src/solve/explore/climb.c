@@ -33,7 +33,8 @@ static void update(sp_solver *solver, sp_minimiser *minimiser) {
 
 // Pushes until the energy curves down or levels out. Returns the length of the last push, or 0 if the state slides back
 // or has had the time to move a wall through the whole sample.
-static double push_up(sp_solver *solver, sp_minimiser *minimiser, sp_modes *lowest, sp_push_style style, double base) {
+static double push_up(sp_solver *solver, sp_minimiser *minimiser, sp_modes *lowest, sp_push_style style, double base,
+                      double ceiling) {
     const int *cells = solver->problem->hamiltonian.cells;
     const double least = sp_barrier_guess(solver), pushes = PATIENCE + 2 * fmax(cells[0], fmax(cells[1], cells[2]));
     double reach = FIRST_REACH, highest = 0;
@@ -45,7 +46,7 @@ static double push_up(sp_solver *solver, sp_minimiser *minimiser, sp_modes *lowe
             (height > least && fabs(minimiser->slope * length) / 2 + minimiser->predicted_decrease < LEVEL * height))
             return length;
         highest = fmax(highest, height);
-        if (!isfinite(length) || height < 0.1 * highest - 1e-2 * least)
+        if (!isfinite(length) || height < 0.1 * highest - 1e-2 * least || base + height > ceiling)
             break;
         const sp_move_job move = {sp_minimiser_next_state(minimiser),
                                   sp_minimiser_state(minimiser),
@@ -64,7 +65,7 @@ static double push_up(sp_solver *solver, sp_minimiser *minimiser, sp_modes *lowe
     return 0;
 }
 
-bool sp_climb(sp_solver *solver, const sp_point *minimum, sp_push_style style, sp_saddle *saddle) {
+bool sp_climb(sp_solver *solver, const sp_point *minimum, sp_push_style style, double ceiling, sp_saddle *saddle) {
     sp_block block = sp_block_allocate(solver, SP_DOUBLE, sp_minimiser_field_count(DEPTH));
     sp_modes lowest = sp_modes_open(solver, 1, 0);
     sp_minimiser minimiser = sp_minimiser_in(&block, 0, DEPTH);
@@ -73,14 +74,14 @@ bool sp_climb(sp_solver *solver, const sp_point *minimum, sp_push_style style, s
     minimiser.stiffening = style.stiffening * solver->scales.local;
     sp_minimiser_place(solver, &minimiser, minimum->m, SP_DOUBLE);
     sp_field_copy(solver, sp_minimiser_axis(&minimiser), SP_DOUBLE, saddle->mode, SP_DOUBLE);
-    const double reach = push_up(solver, &minimiser, &lowest, style, minimum->energy);
+    const double reach = push_up(solver, &minimiser, &lowest, style, minimum->energy, ceiling);
     sp_field_copy(solver, saddle->point.m, SP_DOUBLE, sp_minimiser_state(&minimiser), SP_DOUBLE);
     sp_field_copy(solver, saddle->mode, SP_DOUBLE, sp_minimiser_axis(&minimiser), SP_DOUBLE);
     sp_modes_close(solver, &lowest);
     sp_block_release(solver, &block);
 
     const double height = minimiser.energy - minimum->energy;
-    const sp_saddle_limits limits = {minimum->energy + 0.02 * fmax(height, 0), INFINITY, reach,
+    const sp_saddle_limits limits = {minimum->energy + 0.02 * fmax(height, 0), ceiling, reach,
                                      sp_torque_tolerance(solver), .rough = true};
     const bool found = reach > 0 && sp_saddle_find(solver, saddle, limits);
     saddle->height = saddle->point.energy - minimum->energy;

@@ -13,6 +13,7 @@ typedef struct {
     double stiffening; // that holds back soft modes in those steps, in units of the stiffness of a smooth mode
 } sp_push_style;
 
-// The saddle's mode comes as the direction, of any length. False if the climb is lost. Otherwise the saddle is roughly
+// The saddle's mode comes as the direction, of any length. False if the climb is lost, or
+// passes the ceiling, an energy. Otherwise the saddle is roughly
 // converged, and has its height and the eigenvalue of its mode, but is not checked.
-bool sp_climb(sp_solver *solver, const sp_point *minimum, sp_push_style style, sp_saddle *saddle);
+bool sp_climb(sp_solver *solver, const sp_point *minimum, sp_push_style style, double ceiling, sp_saddle *saddle);

@@ -17,15 +17,17 @@ static double draw_between(sp_disturbances *d, double low, double high) {
     return low * pow(high / low, gsl_rng_uniform(&d->generator));
 }
 
-sp_disturbances sp_disturbances_open(sp_solver *solver, const sp_point *minimum, const double *m, int seed) {
+sp_disturbances sp_disturbances_open(sp_solver *solver, const sp_point *minimum, const double *m, int seed, bool few) {
     sp_error error = {0};
-    sp_disturbances d = {sp_modes_open(solver, SP_DISTURBED_MODES, sp_extra_vectors_for(SP_DISTURBED_MODES)), m,
+    sp_disturbances d = {few ? sp_modes_open(solver, 3, 0)
+                             : sp_modes_open(solver, SP_DISTURBED_MODES, sp_extra_vectors_for(SP_DISTURBED_MODES)),
+                         m,
                          sp_solver_allocate(solver, sp_host_field_size(&solver->problem->hamiltonian), sizeof *d.field),
                          sp_random_generator(gsl_rng_taus2, seed, &error), 0};
     if (!d.generator.state)
         sp_solver_fail(solver, error.message);
     sp_modes_move_to(solver, &d.modes, minimum->m);
-    sp_modes_solve(solver, &d.modes, 0, 1e-3, 1e-5 * solver->scales.local, 200); // rough modes will do too
+    sp_modes_solve(solver, &d.modes, 0, few ? 0.03 : 1e-3, (few ? 1e-3 : 1e-5) * solver->scales.local, few ? 5 : 200);
     return d;
 }
 

@@ -16,8 +16,8 @@ typedef struct {
     int made;
 } sp_disturbances;
 
-// `m` is the host's copy of the minimum. Both must outlive the disturbances.
-sp_disturbances sp_disturbances_open(sp_solver *solver, const sp_point *minimum, const double *m, int seed);
+// `m` is the host's copy of the minimum. Both must outlive the disturbances. A `few` take only three rough modes.
+sp_disturbances sp_disturbances_open(sp_solver *solver, const sp_point *minimum, const double *m, int seed, bool few);
 void sp_disturbances_close(sp_solver *solver, sp_disturbances *disturbances);
 
 // Writes the next direction, which is still to be projected onto the tangent planes.

@@ -6,7 +6,6 @@
 #include "solve/explore/candidates.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 enum { LEAST_IMAGES = 9, MOST_IMAGES = 17, ROUNDS = 3, WAY_POINT_STEPS = 12 };
 
@@ -147,12 +146,7 @@ static sp_path guess_of(sp_solver *solver, const runner *own, const sp_path *end
     }
     sp_block_release(solver, &state);
     add_way_points(solver, own->leg, 1 - own->leg->last, 1, &guess, &error);
-    double *m = sp_allocate(sp_host_field_size(h), sizeof *m, &error);
-    if (sp_path_add(&guess, m ? memcpy(m, ends->images[1].m, sp_host_field_size(h) * sizeof *m) : NULL, &error) &&
-        guess.minima) {
-        guess.minima[guess.minimum_count++] = ends->minima[1];
-        guess.minima[1].image = guess.image_count - 1;
-    }
+    sp_path_end_as(&guess, ends, h, &error);
     if (error.status != SPINPASS_OK)
         sp_solver_fail(solver, error.message);
     return guess;

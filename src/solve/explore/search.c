@@ -57,7 +57,7 @@ static void search_once(sp_solver *solver, int index, void *data) {
     sp_saddle saddle = {.point.m = sp_block_field(&block, 0), .mode = sp_block_field(&block, 1)};
     const sp_push_style style = sp_disturbances_next(solver, &s->disturbances, saddle.mode);
     s->drawing = false;
-    if (sp_climb(solver, s->catalogue.start.point, style, &saddle))
+    if (sp_climb(solver, s->catalogue.start.point, style, INFINITY, &saddle))
         sp_catalogue_add(solver, &s->catalogue, &saddle);
     s->ways.searches += sp_solver_running(solver);
     s->solver->progress.iteration = s->ways.searches;
@@ -96,7 +96,7 @@ static void begin(sp_search *s) {
     end_with(&s->ways, relaxation.outcome, relaxation.reason, "%s", relaxation.explanation);
     if (!sp_solve_energy(solver, s->m, &s->ways.start, NULL, &(sp_error){0}) || relaxation.outcome != SP_CONVERGED)
         return;
-    s->disturbances = sp_disturbances_open(solver, &s->start, s->m, s->seed);
+    s->disturbances = sp_disturbances_open(solver, &s->start, s->m, s->seed, false);
     s->batch = sp_width_for(solver, FIELDS_TO_EXAMINE);
     if (s->batch > BATCH_ON_CPU && strcmp(solver->backend, "cpu") == 0)
         s->batch = BATCH_ON_CPU;

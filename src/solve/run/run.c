@@ -5,6 +5,7 @@
 #include "solve/explore/equivalent_ends.h"
 #include "solve/explore/network.h"
 #include "solve/explore/race.h"
+#include "solve/explore/searched.h"
 #include "solve/path/ends.h"
 #include "solve/run/advice.h"
 #include "solve/run/memory.h"
@@ -147,7 +148,9 @@ static void race(sp_run *run) {
     const bool first = run->races == 0;
     sp_path given = first ? path_of_refinement(run) : (sp_path){0};
     sp_paths ends = sp_solver_running(solver) ? ends_to_race(run, &given) : (sp_paths){0};
-    const int count = sp_solver_running(solver) ? sp_race(solver, &ends, &run->waiting) : 0;
+    int count = sp_solver_running(solver) ? sp_race(solver, &ends, &run->waiting) : 0;
+    if (first && sp_solver_running(solver))
+        count += sp_add_searched_guesses(solver, ends.items, &run->waiting);
     if (first && sp_solver_running(solver))
         add_given(run, &given, &run->waiting);
     if (sp_solver_running(solver)) {
