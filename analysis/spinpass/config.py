@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from . import ovf
+from . import ovf, vtk
 from .errors import BadInput
 
 NAME = re.compile(r"[A-Za-z]\w*", re.ASCII)
@@ -27,6 +27,13 @@ def quote(text: str, key: str) -> str:
 
 def absolute(path: str | os.PathLike[str]) -> str:
     return os.path.join(os.getcwd(), os.path.expanduser(path))
+
+
+def array_of(state: object) -> object:
+    """An array in place of what the library cannot read: a Field of Ubermag's, or a VTK file."""
+    if isinstance(state, str | os.PathLike) and Path(state).suffix.lower() in vtk.SUFFIXES:
+        return vtk.read(Path(absolute(state)))[0]
+    return state.array if hasattr(state, "mesh") and hasattr(state, "array") else state
 
 
 def checked(key: object) -> str:
@@ -66,12 +73,9 @@ class Writer:
     def field(self, array: object, key: str) -> Path:
         """The file that holds an array, with no step sizes: it has the sample's."""
         values = np.asarray(array)
-        if (
-            values.dtype.kind not in "iuf"
-            or values.ndim not in (3, 4)
-            or values.shape[-1] not in (3, 4)
-            or not values.size
-        ):
+        components = (1, 3, 4) if key.endswith(".path") and values.ndim == 4 else (3, 4)
+        has_shape = values.ndim in (3, 4) and values.shape[-1] in components and values.size
+        if values.dtype.kind not in "iuf" or not has_shape:
             raise BadInput(
                 f"{key}: an array must be real, with the shape (nx, ny, nz, 3), or (nx, ny, 3) for one layer; "
                 f"this one is {values.dtype} with the shape {values.shape}"
@@ -95,6 +99,8 @@ class Writer:
 
     def value(self, value: object, key: str) -> str:
         names_file = key.endswith(".path") or key == "path.from"
+        if names_file or STATE_KEY.fullmatch(key):
+            value = array_of(value)
         if isinstance(value, np.ndarray):
             if names_file:
                 value = self.field(value, key)

@@ -9,9 +9,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .config import Writer, axis
+from .config import Writer, array_of, axis
 from .errors import BadInput, MachineFailed, NoAnswer
 from .folders import load
+from .importers import ubermag
 from .monitor import Monitor
 from .native import MessageCallback, ProgressCallback, commands, library
 from .rates import Rate
@@ -19,7 +20,7 @@ from .record import Record, parse
 from .result import Result
 
 FilePath = str | os.PathLike[str]
-Config = FilePath | Mapping[str, Any]
+Config = FilePath | Mapping[str, Any] | ubermag.System
 
 OK, MACHINE_FAILED, BAD_INPUT = range(3)  # of spinpass_status
 REFRESH_S = 0.1
@@ -116,6 +117,10 @@ def execute(command: str, argument: Config | None, /, **given: object) -> Record
     if unknown := [name for name in given if name not in keywords]:
         raise TypeError(f"{command}() has no keyword {unknown[0]!r}; it takes {', '.join(keywords)}")
     options: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
+    if isinstance(argument, ubermag.System):
+        argument = ubermag.config_of(argument)
+    if "state" in options:
+        options["state"] = array_of(options["state"])
     check_types(command, argument, options)
     quiet, overrides, varied = options.pop("quiet", False), options.pop("set", {}), options.pop("vary", {})
     with tempfile.TemporaryDirectory(prefix="spinpass-") as scratch:

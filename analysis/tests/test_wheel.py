@@ -58,6 +58,12 @@ def test_the_programs_go_from_an_example_to_a_figure(programs: Path) -> None:
     assert subprocess.call([programs / "spinpass", "run", "absent.cfg"]) == 2
 
 
+def test_a_script_of_mumax3_becomes_a_config(programs: Path) -> None:
+    Path("cell.mx3").write_text("SetGridSize(1, 1, 1); SetCellSize(1e-9, 1e-9, 1e-9); Msat = 8e5")
+    subprocess.check_call([programs / "spinpass-import", "cell.mx3", "-o", "cell.cfg"])
+    subprocess.check_call([programs / "spinpass", "check", "cell.cfg"])
+
+
 def test_the_module_runs_an_example(programs: Path) -> None:
     script = (
         "import importlib.metadata, spinpass; assert spinpass.version() == importlib.metadata.version('spinpass');"

@@ -1,0 +1,1 @@
+from importing import importer  # noqa: F401
