@@ -81,16 +81,14 @@ void sp_loan_settle(sp_run *run) {
         sp_solver_fail(run->solver, error.message);
 }
 
-static bool has_patience(const sp_run *run) {
-    return run->found.count > 0 || run->refinement.phase >= SP_POLISHING ||
-           sp_solver_evaluations(run->solver) < BLIND_EFFORT;
-}
-
 // A guess that would pause the run, or make it begin again, is left to the first rank too.
 static void refine_for_first(sp_run *run) {
     run->stage = SP_RUN_UNDER_WAY;
-    while (sp_run_advance(run) && run->phase == SP_REFINING && has_patience(run))
+    run->blind_allowance = BLIND_EFFORT;
+    while (sp_run_advance(run) && run->phase == SP_REFINING)
         continue;
+    if (run->found.count == 0 && sp_solver_evaluations(run->solver) >= BLIND_EFFORT)
+        run->refined = 0;
     sp_paths_free(&run->waiting);
     run->phase = SP_CHOOSING;
     sp_give_reply(run->solver, transfer_run, run);

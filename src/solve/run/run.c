@@ -241,8 +241,10 @@ static double top_of_band(const sp_run *run) {
 // The solver's evaluations at which the refinement under way is given up; 0 for no limit.
 static int64_t allowance_of(const sp_run *run) {
     const sp_path *guess = run->refinement.guess;
-    if (run->found.count == 0 || run->refinement.phase >= SP_POLISHING)
+    if (run->refinement.phase >= SP_POLISHING)
         return 0;
+    if (run->found.count == 0)
+        return run->blind_allowance;
     const double top_J = sp_to_joules(run->solver, top_of_band(run));
     const bool promises =
         !run->refinement.competes || guess->continued || is_within(run->found.items, 1 - SP_ALIKE, top_J) ||

@@ -30,6 +30,7 @@ struct sp_run {
     int races, candidates, refined;
     double doubt_J;             // the lowest top of any band whose refinement had no answer
     int64_t began_at, cheapest; // evaluations: before the refinement under way, and of the cheapest that had an answer
+    int64_t blind_allowance;    // for a refinement before there is any answer; 0 for no limit
     int64_t evaluations[SP_COST_STAGES]; // without those of an action that was interrupted
     sp_convergence_row *log;             // with room for SP_MAX_LOG_ROWS
     int log_count;
