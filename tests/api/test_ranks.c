@@ -35,8 +35,15 @@ TEST_BACK_ENDS(ranks_share_the_work_and_find_the_same_barrier) {
     char *shares = strstr(workspace_read("stderr"), "by rank:");
     cr_assert(shares);
     shares = strchr(shares, ':');
-    for (int rank = 0; rank < 3; rank++)
-        cr_expect_gt(strtod(shares + 1, &shares), workspace_number("cost.field_evaluations.band") / 10);
+    double shared = 0, total = 0;
+    for (int rank = 0; rank < 3; rank++) {
+        const double own = strtod(shares + 1, &shares);
+        cr_expect_gt(own, 0);
+        shared += own;
+    }
+    for (const char *const *stage = (const char *[]){"ends", "band", "saddle", "check", NULL}; *stage; stage++)
+        total += workspace_number("cost.field_evaluations.%s", *stage);
+    cr_expect_float_eq(shared / total, 1, 0.03); // the rest is post-processing
 }
 
 // At the first saddle, the other rank has a guess.
