@@ -41,6 +41,8 @@ static const flag flags[] = {
     {{"ranks", "apart|together", "under mpirun or srun, those of one folder work together"}, "run rate dynamics",
      SETS(CHOICE, ranks_together)},
     {{"vary", "KEY=START:STOP:COUNT", "or KEY=A,B,C; repeat it for a grid"}, "sweep", SETS(TEXTS, varied)},
+    {{"table", "FILE", "a CSV file with a column for each key, and a row for each point"}, "sweep", SETS(TEXT, table)},
+    {{"target", "NAME=VALUE", "solve KEY=LOW:HIGH for barrier_kT, barrier_eV or lifetime_s"}, "sweep", SETS(TEXT, target)},
     {{"rates", NULL, "add each point's lifetime, with the flags below"}, "sweep", SETS(CHOICE, rates)},
     {{"temperature", "KELVIN", "in place of the config's"}, "rate sweep",
      SETS(REAL, rate.temperature), 1e-9, 1e9, "a number of kelvin above 0, such as 300"},

@@ -32,7 +32,7 @@ typedef struct {
 // The table in flags.c sets its options.
 struct spinpass_job {
     sp_texts overrides, varied;
-    char *output, *state, *field; // NULL unless given
+    char *output, *state, *field, *table, *target; // NULL unless given
     bool force, resume, rates, check_mesh;
     bool ranks_together; // a sweep's always are
     sp_export_format format;

@@ -21,8 +21,9 @@ static const struct {
     {{"rate", "CONFIG|DIR", "find how long the initial state lasts",
       "Finds the lifetime over all ways out, and adds rate.json to the result folder of a\n"
       "run or a search. A config is run first, or searched if it has no `final`."}, sp_command_rate},
-    {{"sweep", "CONFIG", "find the barrier for each value of a key",
-      "One run for each value that --vary gives, each from its neighbour's path.\n"
+    {{"sweep", "CONFIG", "find the barrier for each value of a key, or the value for a barrier",
+      "One run for each value that --vary or --table gives, each from its neighbour's path.\n"
+      "With --vary KEY=LOW:HIGH --target barrier_kT=25, a few runs find the key's value.\n"
       "Under mpirun or srun, the ranks share the points."}, sp_command_sweep},
     {{"search", "CONFIG", "find the saddles around the initial state",
       "Relaxes `initial`, and looks for the ways out of it, with no need of `final`. For each\n"

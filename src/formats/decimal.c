@@ -30,3 +30,10 @@ sp_decimal sp_decimal_of(double value) {
     freelocale(uselocale(previous));
     return decimal;
 }
+
+// Both ways are in the caller's locale.
+double sp_decimal_rounded(double value, int digits) {
+    char text[64];
+    snprintf(text, sizeof text, "%.*g", digits, value);
+    return strtod(text, NULL);
+}

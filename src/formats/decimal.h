@@ -10,3 +10,6 @@ typedef struct {
 
 // Text that reads back to the same bits, with no needless digits.
 sp_decimal sp_decimal_of(double value);
+
+// To so many significant digits.
+double sp_decimal_rounded(double value, int digits);

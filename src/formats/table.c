@@ -60,12 +60,12 @@ static row split(char *line, char separator) {
 }
 
 // Case counts only where it tells two columns apart.
-static int column_named(const sp_table_reader *reader, const char *heading) {
-    size_t length = strcspn(heading, " \t([");
+int sp_table_column(const sp_table_reader *reader, const char *heading) {
     int found = -1;
     for (int c = 0; c < reader->column_count; c++) {
         const char *name = reader->columns[c].name;
-        if (strlen(name) == length && (found < 0 ? strncasecmp : strncmp)(name, heading, length) == 0)
+        const size_t length = strlen(name);
+        if ((found < 0 ? strncasecmp : strncmp)(name, heading, length) == 0 && strcspn(heading + length, " \t([") == 0)
             found = c;
     }
     return found;
@@ -81,7 +81,7 @@ static bool reject_heading(const table *t, const char *heading) {
 }
 
 static bool read_heading(table *t, char *heading, int place) {
-    int c = column_named(t->reader, heading);
+    int c = sp_table_column(t->reader, heading);
     if (c < 0 && *heading) {
         if (!t->warnings)
             return reject_heading(t, heading);
@@ -103,7 +103,7 @@ static bool read_heading(table *t, char *heading, int place) {
 static bool find_heading(const sp_table_reader *reader, const row *r, int c) {
     const char *name = reader->columns[c].name;
     for (int place = 0; place < r->count; place++)
-        if (column_named(reader, r->cells[place]) == c)
+        if (sp_table_column(reader, r->cells[place]) == c)
             return true;
     for (int place = 0; reader->columns[c].required && place < r->count; place++) {
         if (strcasecmp(r->cells[place], name) == 0) {
@@ -124,6 +124,9 @@ static bool read_header(table *t, char *line) {
         return true;
     char found = (char)(separator ? *separator : ' ');
     row r = split(line, found);
+    if (t->reader->name_columns &&
+        !t->reader->name_columns(t->reader->context, r.cells, r.count, t->line, comment ? &(sp_error){0} : t->error))
+        return comment;
     for (int c = 0; c < t->reader->column_count; c++) {
         const sp_column *column = &t->reader->columns[c];
         const bool named = find_heading(t->reader, &r, c);

@@ -28,7 +28,13 @@ typedef struct {
     // Gets each row's values in the order of `columns`. Returning false, with an error, ends the reading.
     bool (*take_row)(void *context, const double *values, int line, sp_error *error);
     void *context;
+    // NULL unless the columns depend on the file. It gets the cells of each line that may be the header, and sets
+    // `columns` and their count.
+    bool (*name_columns)(void *context, char *const *headings, int count, int line, sp_error *error);
 } sp_table_reader;
+
+// The column that a heading names, or -1.
+int sp_table_column(const sp_table_reader *reader, const char *heading);
 
 // Cells are separated as in the header: by semicolons, commas, tabs or blanks. `#` starts a comment, and the header may
 // be one. Other columns are skipped with a warning, or refused if `warnings` is NULL. `text` has a NUL after it, and

@@ -31,7 +31,8 @@ bool sp_saved_path_open(sp_saved_path *path, const char *folder, const sp_proble
     char *name = sp_format(error, "%s/" SP_PATH_TABLE, folder), *text = name ? sp_file_read(name, &size, error) : NULL;
     const bool read =
         text &&
-        sp_table_read(&(sp_table_reader){columns, 3, take_image, path}, text, size, name, &(sp_warnings){0}, error) &&
+        sp_table_read(&(sp_table_reader){columns, 3, take_image, .context = path}, text, size, name, &(sp_warnings){0},
+                      error) &&
         (path->count > 0 || sp_fail(error, SPINPASS_BAD_INPUT, "%s lists no images; repeat the run", name));
     free(name);
     free(text);

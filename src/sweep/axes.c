@@ -1,6 +1,6 @@
 #include "sweep/axes.h"
 
-#include "config/limits.h"
+#include "api/job.h"
 #include "formats/decimal.h"
 #include "formats/file.h"
 
@@ -8,8 +8,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-enum { MOST_KEYS = SP_MOST_ASSIGNMENTS / SP_MOST_AXES };
 
 typedef struct {
     const char *text;
@@ -41,7 +39,16 @@ int sp_axes_count_key(const sp_axes *axes, const char *key) {
     for (const sp_axis *axis = axes->axes; axis < axes->axes + axes->count; axis++)
         for (const char *at = axis->keys; *at; at += strcspn(at, ","), at += *at == ',')
             count += strcspn(at, ",") == strlen(key) && strncmp(at, key, strlen(key)) == 0;
+    for (int k = 1; k < axes->column_count; k++)
+        count += strcmp(axes->columns[k].keys, key) == 0;
     return count;
+}
+
+void sp_axes_note_key(sp_axes *axes, sp_axis *axis, const char *key, const sp_option *option) {
+    axis->unit = sp_unit_name(option->dimension, 0);
+    axis->whole = axis->whole || sp_takes_whole_numbers(option);
+    axes->continues = axes->continues && !starts_with_any(key, KEYS_OF_THE_GUESS);
+    axes->resizes = axes->resizes || starts_with_any(key, KEYS_OF_SIZE);
 }
 
 static bool read_keys(reader *r, const sp_config *config, sp_axes *axes, sp_axis *axis) {
@@ -57,11 +64,8 @@ static bool read_keys(reader *r, const sp_config *config, sp_axes *axes, sp_axis
             return refuse(r, "%s has another unit than %s; give it a --vary of its own", key, copy);
         r->dimension = option->dimension;
         r->option = option;
-        axis->whole = axis->whole || option->type == SP_OPTION_INTEGER || option->type == SP_OPTION_SIGN;
-        axes->continues = axes->continues && !starts_with_any(key, KEYS_OF_THE_GUESS);
-        axes->resizes = axes->resizes || starts_with_any(key, KEYS_OF_SIZE);
+        sp_axes_note_key(axes, axis, key, option);
     }
-    axis->unit = sp_unit_name(r->dimension, 0);
     return true;
 }
 
@@ -88,8 +92,10 @@ static bool read_range(const reader *r, char *text, sp_axis *axis) {
     const long count = strtol(last + 1, &end, 10);
     double ends[2];
     if (count_of(text, ':') != 2 || end[strspn(end, " ")] || count < 1 || count > SP_MOST_POINTS)
-        return refuse(r, "write KEY=START:STOP:COUNT, where COUNT is the number of values, from 1 to %d",
-                      SP_MOST_POINTS);
+        return refuse(
+            r,
+            "write KEY=START:STOP:COUNT, where COUNT is the number of values, from 1 to %d; LOW:HIGH is for --target",
+            SP_MOST_POINTS);
     if (!read_numbers(r, text, ":", ends, 2))
         return false;
     if (count == 1 && ends[0] != ends[1])
@@ -105,6 +111,14 @@ static bool read_range(const reader *r, char *text, sp_axis *axis) {
         axis->values[k] = k == 0 || k == count - 1 ? ends[k > 0] : sp_decimal_read(digits, NULL) + 0.0;
     }
     return axis->values != NULL;
+}
+
+static bool read_ends(const reader *r, char *text, sp_axis *axis) {
+    if (count_of(text, ':') != 1)
+        return refuse(r, "%s", "with --target, write KEY=LOW:HIGH, the range in which to seek it");
+    axis->count = 2;
+    axis->values = sp_allocate(SP_MOST_TRIALS, sizeof *axis->values, r->error);
+    return axis->values && read_numbers(r, text, ":", axis->values, 2);
 }
 
 static bool read_list(const reader *r, char *text, sp_axis *axis) {
@@ -148,13 +162,15 @@ static bool read_axis(reader *r, const sp_config *config, sp_axes *axes, sp_axis
     for (size_t from = 0, to = 0; equals && r->text + from < equals && to + 1 < sizeof axis->keys; from++)
         if (r->text[from] != ' ')
             axis->keys[to++] = r->text[from];
-    if (!equals || count_of(axis->keys, ',') >= MOST_KEYS)
+    if (!equals || count_of(axis->keys, ',') >= SP_MOST_KEYS)
         return refuse(
             r, "write KEY=START:STOP:COUNT or KEY=A,B,C, as in field[2]=0:0.1:11; up to %d keys may share the values",
-            MOST_KEYS);
+            SP_MOST_KEYS);
     char *values = sp_format(r->error, "%s", equals + 1 + strspn(equals + 1, " "));
-    const bool read =
-        values && read_keys(r, config, axes, axis) && (strchr(values, ':') ? read_range : read_list)(r, values, axis);
+    const bool read = values && read_keys(r, config, axes, axis) &&
+                      (axes->sought          ? read_ends
+                       : strchr(values, ':') ? read_range
+                                             : read_list)(r, values, axis);
     free(values);
     if (read && (double)axes->points * axis->count > SP_MOST_POINTS)
         return refuse(r, "that makes %.0f points, and a sweep has at most %d", (double)axes->points * axis->count,
@@ -162,14 +178,39 @@ static bool read_axis(reader *r, const sp_config *config, sp_axes *axes, sp_axis
     return read && check_values(r, axis) && check_range(r, axis);
 }
 
-bool sp_axes_read(sp_axes *axes, const sp_config *config, char *const *texts, int count, sp_error *error) {
-    *axes = (sp_axes){.points = 1, .continues = true};
+// The first column's values, or only its ends.
+static bool take_table(sp_axes *axes, const char *path, sp_error *error) {
+    const sp_axis *column = axes->columns;
+    if (axes->sought && (axes->scattered || column->count < 2))
+        return sp_fail(error, SPINPASS_BAD_INPUT,
+                       "%s: for --target, the first column must rise or fall from row to row, over two rows or more",
+                       path);
+    sp_axis *axis = &axes->axes[axes->count++];
+    *axis = *column;
+    axis->stride = 1;
+    axes->points = axis->count = axes->sought ? 2 : column->count;
+    axis->values = sp_allocate(sp_axes_room(axes), sizeof *axis->values, error);
+    for (int k = 0; axis->values && k < axis->count; k++)
+        axis->values[k] = column->values[axes->sought ? k * (column->count - 1) : k];
+    return axis->values != NULL;
+}
+
+bool sp_axes_read(sp_axes *axes, const sp_config *config, const spinpass_job *job, sp_error *error) {
+    *axes = (sp_axes){.points = 1, .continues = true, .sought = job->target != NULL};
+    const int count = job->varied.count + (job->table != NULL);
+    if (axes->sought && count != 1)
+        return sp_fail(error, SPINPASS_BAD_INPUT,
+                       "--target needs one --vary KEY=LOW:HIGH, or a --table in its place; give other keys with --set");
     if (count < 1 || count > SP_MOST_AXES)
         return sp_fail(error, SPINPASS_BAD_INPUT,
-                       "a sweep needs from 1 to %d of --vary, as in --vary 'field[2]=0:0.1:11'", SP_MOST_AXES);
-    while (axes->count < count) {
-        sp_axis *axis = &axes->axes[axes->count];
-        if (!read_axis(&(reader){texts[axes->count++], .error = error}, config, axes, axis))
+                       "a sweep needs from 1 to %d of --vary, as in --vary 'field[2]=0:0.1:11', of which a --table may "
+                       "be one",
+                       SP_MOST_AXES);
+    if (job->table && !(sp_columns_read(axes, config, job->table, error) && take_table(axes, job->table, error)))
+        return false;
+    for (int k = 0; k < job->varied.count; k++) {
+        sp_axis *axis = &axes->axes[axes->count++];
+        if (!read_axis(&(reader){job->varied.texts[k], .error = error}, config, axes, axis))
             return false;
         axis->stride = axes->points;
         axes->points *= axis->count;
@@ -180,30 +221,63 @@ bool sp_axes_read(sp_axes *axes, const sp_config *config, char *const *texts, in
 void sp_axes_free(sp_axes *axes) {
     for (int k = 0; k < axes->count; k++)
         free(axes->axes[k].values);
+    for (int k = 0; k < axes->column_count; k++)
+        free(axes->columns[k].values);
+}
+
+// The way up leads from the first end to the second.
+static int next_in_value(const sp_axis *axis, int point, bool up) {
+    const double *x = axis->values, sense = (x[1] > x[0]) == up ? 1 : -1;
+    int next = -1;
+    for (int k = 0; k < axis->count; k++)
+        if (sense * x[k] > sense * x[point] && (next < 0 || sense * x[k] < sense * x[next]))
+            next = k;
+    return next;
 }
 
 int sp_axes_neighbour(const sp_axes *axes, int point, int side) {
     const sp_axis *axis = &axes->axes[side / 2];
+    if (axes->sought)
+        return next_in_value(axis, point, side % 2);
+    if (axes->scattered && axis == axes->axes)
+        return -1;
     const int step = side % 2 ? 1 : -1, place = sp_axis_place(axis, point) + step;
     return place >= 0 && place < axis->count ? point + step * axis->stride : -1;
+}
+
+int sp_axes_after(const sp_axes *axes, int point) {
+    return axes->sought ? sp_axes_neighbour(axes, point, 1) : point + 1 < axes->points ? point + 1 : -1;
+}
+
+static void assign(sp_assignments *assignments, const char *key, double value, double slope) {
+    const int k = assignments->count++;
+    assignments->list[k] = assignments->texts[k];
+    assignments->slopes[k] = slope;
+    snprintf(assignments->texts[k], sizeof *assignments->texts, "%s=%s", key, sp_decimal_of(value).text);
 }
 
 void sp_axes_assign(const sp_axes *axes, int point, double first_value, sp_assignments *assignments) {
     assignments->count = 0;
     for (const sp_axis *axis = axes->axes; axis < axes->axes + axes->count; axis++) {
-        const sp_decimal value = sp_decimal_of(axis == axes->axes ? first_value : sp_axis_value(axis, point));
+        const bool first = axis == axes->axes;
         char copy[sizeof axis->keys], *rest = copy;
         memcpy(copy, axis->keys, sizeof copy);
-        for (const char *key; (key = strsep(&rest, ",")); assignments->count++) {
-            assignments->list[assignments->count] = assignments->texts[assignments->count];
-            snprintf(assignments->texts[assignments->count], sizeof *assignments->texts, "%s=%s", key, value.text);
-        }
+        for (const char *key; (key = strsep(&rest, ","));)
+            assign(assignments, key, first ? first_value : sp_axis_value(axis, point), first);
+    }
+    for (int k = 1; k < axes->column_count; k++) {
+        double slope;
+        const double value = sp_column_value(axes, k, point, first_value, &slope);
+        assign(assignments, axes->columns[k].keys, value, slope);
     }
 }
 
 sp_label sp_axes_describe(const sp_axes *axes, int point) {
     sp_label phrase = {""};
-    for (const sp_axis *axis = axes->axes; axis < axes->axes + axes->count; axis++)
-        sp_label_add(&phrase, "%s%s = %.6g", axis > axes->axes ? ", " : "", axis->keys, sp_axis_value(axis, point));
+    for (const sp_axis *axis = axes->axes; axis < axes->axes + axes->count; axis++) {
+        const bool is_length = axis->unit && strcmp(axis->unit, "m") == 0;
+        sp_label_add(&phrase, "%s%s = %.6g%s", axis > axes->axes ? ", " : "", axis->keys,
+                     sp_axis_value(axis, point) * (is_length ? 1e9 : 1), is_length ? " nm" : "");
+    }
     return phrase;
 }

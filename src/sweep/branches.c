@@ -21,14 +21,16 @@ static double foretold(const sp_plan *plan, int point, int axis, const sp_point_
     if (!earlier)
         return own->forward;
     const double here = sp_axis_value(line, point),
-                 stride = (sp_axis_value(line, point + line->stride) - here) / (here - sp_axis_value(line, before));
+                 stride = (sp_axis_value(line, sp_axes_neighbour(plan->axes, point, 2 * axis + 1)) - here) /
+                          (here - sp_axis_value(line, before));
     return own->forward + (isfinite(stride) ? stride * (own->forward - earlier->forward) : 0);
 }
 
 // Pairs as many namesakes as it can, with the least sum of squared misses. heirs[k] is the place at the next point of
 // this one's mechanism k, or -1.
 static void pair_up(const sp_plan *plan, int point, int axis, int heirs[SP_MOST_MECHANISMS]) {
-    const sp_sweep_point *own = &plan->points[point], *next = own + plan->axes->axes[axis].stride;
+    const sp_sweep_point *own = &plan->points[point],
+                         *next = &plan->points[sp_axes_neighbour(plan->axes, point, 2 * axis + 1)];
     const int count = (int)fmax(own->mechanism_count, next->mechanism_count);
     const bool breaks = sp_plan_breaks(plan, point, axis);
     double gain[SP_MOST_MECHANISMS][SP_MOST_MECHANISMS] = {{0}};
@@ -70,7 +72,7 @@ static void inherit(sp_plan *plan, int point, int axis) {
 
 // Where the axes disagree, the first decides.
 void sp_branches_number(sp_plan *plan) {
-    for (int point = 0, branches = 0; point < plan->axes->points; point++) {
+    for (int point = 0, branches = 0; point >= 0; point = sp_axes_after(plan->axes, point)) {
         sp_sweep_point *own = &plan->points[point];
         for (int k = 0; k < own->mechanism_count; k++)
             own->mechanisms[k].branch = -1;

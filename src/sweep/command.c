@@ -2,6 +2,7 @@
 #include "api/rate.h"
 #include "solve/eigen/mode_memory.h"
 #include "sweep/leader.h"
+#include "sweep/target.h"
 
 #include <string.h>
 
@@ -16,25 +17,30 @@ static spinpass_job job_for_runs(const spinpass_job *job, const sp_team *team, i
     return runs;
 }
 
-static bool has_temperature(sp_task *task, const sp_axes *axes) {
+static bool has_temperature(sp_task *task, const sp_axes *axes, const sp_target *target) {
     const spinpass_job *job = task->job;
-    const bool varied = sp_axes_count_key(axes, "temperature") > 0;
-    if (job->rate.temperature > 0 && (varied || !job->rates))
+    const bool varied = sp_axes_count_key(axes, "temperature") > 0, rates = sp_asks_for_rates(job, target);
+    if (job->rate.temperature > 0 && (varied || !rates))
         return sp_fail(&task->error, SPINPASS_BAD_INPUT,
-                       "--temperature is only for --rates, and only if the temperature is not varied");
-    return !job->rates || varied || job->rate.temperature > 0 || task->problem.temperature > 0 ||
-           sp_fail(&task->error, SPINPASS_BAD_INPUT,
-                   "%s has no temperature, which --rates needs; give one, as in --temperature 300", task->config_path);
+                       "--temperature is only for lifetimes, and only if the temperature is not varied; --set "
+                       "temperature=300 changes the config's");
+    const bool needed = rates || (target && target->quantity == SP_TARGET_KT);
+    return !needed || varied || job->rate.temperature > 0 || task->problem.temperature > 0 ||
+           sp_fail(&task->error, SPINPASS_BAD_INPUT, "%s has no temperature, which %s needs; give one, as in %s",
+                   task->config_path, job->rates ? "--rates" : "the target",
+                   rates ? "--temperature 300" : "--set temperature=300");
 }
 
-static bool allows_rates(sp_task *task, const sp_axes *axes) {
+static bool allows_rates(sp_task *task, const sp_axes *axes, const sp_target *target) {
     bool varied = false;
     for (int k = 0; k < axes->count; k++)
         varied = varied || strstr(axes->axes[k].keys, "current.");
+    for (int k = 0; k < axes->column_count; k++)
+        varied = varied || strstr(axes->columns[k].keys, "current.");
     if (task->job->rate.method == SP_METHOD_SAMPLING)
         return sp_fail(&task->error, SPINPASS_BAD_INPUT,
                        "a sweep does not sample; use `spinpass rate --method sampling` on each point's folder");
-    return !task->job->rates || sp_rate_applies(task, varied);
+    return !sp_asks_for_rates(task->job, target) || sp_rate_applies(task, varied);
 }
 
 // If the points differ in size, each is judged when it comes.
@@ -42,13 +48,16 @@ static bool points_may_fit(sp_task *task, const sp_axes *axes) {
     return axes->resizes || sp_task_fits(task, (sp_workload){.kind = SP_FOR_PATH});
 }
 
-static bool lead(sp_task *task, sp_team *team, sp_worker *worker, bool *all_idle) {
-    sp_leader leader = {task, team, worker, .plan = {.axes = worker->axes, .alone = team->size == 1}};
+static bool lead(sp_task *task, sp_team *team, sp_worker *worker, sp_plan plan, bool *all_idle) {
+    sp_leader leader = {task, team, worker, .plan = plan};
     json_object_set_new(task->result.report, "ranks", json_integer(team->size));
     json_object_set_new(task->result.report, "threads", json_integer(worker->job.solver.threads));
     const int idle = sp_team_idle_cores(team);
     if (idle > 0)
         sp_task_tell(task, SPINPASS_NOTE, SP_IDLE_CORES, idle);
+    if (plan.target && team->size > 1)
+        sp_task_tell(task, SPINPASS_NOTE,
+                     "only the ends of the range are found side by side, so the other ranks mostly wait");
     const bool done = sp_leader_open(&leader) && sp_leader_lead(&leader);
     *all_idle = leader.under_way == 0;
     sp_leader_close(&leader);
@@ -86,16 +95,20 @@ bool sp_command_sweep(sp_task *task) {
     task->silent = team.rank > 0;
     task->options.gpu = team.local_rank;
     sp_axes axes = {0};
-    const bool ready = sp_task_outline(task, SP_NEEDS_OF_A_PATH) &&
-                       sp_axes_read(&axes, task->config, job->varied.texts, job->varied.count, &task->error) &&
-                       has_temperature(task, &axes) && points_may_fit(task, &axes) &&
-                       sp_task_fill(task, SP_NEEDS_OF_A_PATH) && allows_rates(task, &axes) && sp_task_name_folder(task);
-    sp_worker worker = {&axes, task->result.folder, job_for_runs(job, &team, axes.points)};
+    sp_target given;
+    const sp_target *target = job->target ? &given : NULL;
+    const bool ready = (!target || sp_target_read(&given, job->target, &task->error)) &&
+                       sp_task_outline(task, SP_NEEDS_OF_A_PATH) &&
+                       sp_axes_read(&axes, task->config, job, &task->error) && has_temperature(task, &axes, target) &&
+                       points_may_fit(task, &axes) && sp_task_fill(task, SP_NEEDS_OF_A_PATH) &&
+                       allows_rates(task, &axes, target) && sp_task_name_folder(task);
+    sp_worker worker = {&axes, task->result.folder, job_for_runs(job, &team, sp_axes_room(&axes))};
     sp_mode_memory modes = {0};
     worker.job.solver.mode_memory = &modes;
+    const sp_plan plan = {&axes, target, .alone = team.size == 1};
     bool all_idle = true;
     const bool done =
-        team.rank > 0 ? follow(task, &team, &worker, ready) : ready && lead(task, &team, &worker, &all_idle);
+        team.rank > 0 ? follow(task, &team, &worker, ready) : ready && lead(task, &team, &worker, plan, &all_idle);
     sp_error link = {0};
     for (int rank = 1; team.rank == 0 && all_idle && rank < team.size; rank++)
         team.send(&team, rank, &(sp_order){.kind = SP_STOP}, sizeof(sp_order), &link);

@@ -5,6 +5,7 @@
 #include "io/report.h"
 #include "sweep/branches.h"
 #include "sweep/rates.h"
+#include "sweep/target.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -42,9 +43,10 @@ static bool read_mechanisms(sp_sweep_point *point) {
 
 void sp_sweep_point_read(sp_sweep_point *point, const char *folder, int index) {
     sp_sweep_point_free(point);
-    point->result = read_keys(folder, index, SP_RESULT_FILE,
-                              (const char *[]){"status", "reason", "explanation", "barrier", "images", "saddles",
-                                               "temperature_K", "guess_miss_rad", "warnings", "mechanisms", NULL});
+    point->result =
+        read_keys(folder, index, SP_RESULT_FILE,
+                  (const char *[]){"status", "reason", "explanation", "barrier", "images", "saddles", "temperature_K",
+                                   "guess_miss_rad", "warnings", "mechanisms", "sensitivities", NULL});
     point->status = sp_status_of(sp_stored_outcome(point->result));
     if (point->status == SP_FOUND && !read_mechanisms(point))
         point->status = SP_PENDING;
@@ -60,8 +62,8 @@ void sp_sweep_point_read(sp_sweep_point *point, const char *folder, int index) {
 
 void sp_sweep_rate_read(sp_sweep_point *point, const char *folder, int index) {
     point->rate = read_keys(folder, index, SP_RATE_FILE,
-                            (const char *[]){"status", "temperature_K", "multiplicity", "counted", "constants",
-                                             "probes", "stability_factor", "htst", "langer", "retention",
+                            (const char *[]){"status", "explanation", "temperature_K", "multiplicity", "counted",
+                                             "constants", "probes", "stability_factor", "htst", "langer", "retention",
                                              "statistical_error", "set", "warnings", NULL});
     point->rate_converged = sp_stored_outcome(point->rate) == SP_CONVERGED;
 }
@@ -98,8 +100,8 @@ static json_t *mechanisms_json(const sp_sweep_point *point) {
 }
 
 static json_t *change_json(const sp_plan *plan, int point, int axis, const sp_change_of_branch *change) {
-    return json_pack("{s[ii] si s[ii] s[s?s?] so}", "points", point, point + plan->axes->axes[axis].stride, "axis",
-                     axis, "branches", change->from->branch, change->to->branch, "names", change->from->name,
+    return json_pack("{s[ii] si s[ii] s[s?s?] so}", "points", point, sp_axes_neighbour(plan->axes, point, 2 * axis + 1),
+                     "axis", axis, "branches", change->from->branch, change->to->branch, "names", change->from->name,
                      change->to->name, "value", sp_json_number(change->value));
 }
 
@@ -125,6 +127,8 @@ static json_t *point_json(const sp_plan *plan, int index, bool with_rate) {
 }
 
 sp_outcome sp_plan_outcome(const sp_plan *plan, bool finished, char explanation[SP_MESSAGE_LENGTH]) {
+    if (finished && plan->target)
+        return sp_target_outcome(plan, explanation);
     int unanswered = 0;
     for (const sp_sweep_point *point = plan->points; point < plan->points + plan->axes->points; point++)
         unanswered += point->status < SP_VANISHED ||
@@ -138,6 +142,23 @@ sp_outcome sp_plan_outcome(const sp_plan *plan, bool finished, char explanation[
         snprintf(explanation, SP_MESSAGE_LENGTH, "%d of the %d points have no answer; " SP_RESULT_FILE " says why.%s%s",
                  unanswered, plan->axes->points, failure ? " The first to fail: " : "", failure ? failure : "");
     return !finished ? SP_INTERRUPTED : unanswered > 0 ? SP_NOT_CONVERGED : SP_CONVERGED;
+}
+
+static double column_at(const sp_axes *axes, int column, int point) {
+    return sp_column_value(axes, column, point, sp_axis_value(axes->axes, point), &(double){0});
+}
+
+// The columns of a table after its first, at each place on the first axis.
+static json_t *columns_json(const sp_axes *axes) {
+    json_t *columns = json_array();
+    for (int k = 1; k < axes->column_count; k++) {
+        json_t *values = json_array();
+        for (int place = 0; place < axes->axes->count; place++)
+            json_array_append_new(values, json_real(column_at(axes, k, place)));
+        json_array_append_new(columns, json_pack("{ss ss? so}", "key", axes->columns[k].keys, "unit",
+                                                 axes->columns[k].unit, "values", values));
+    }
+    return columns;
 }
 
 void sp_report_sweep(json_t *report, const sp_plan *plan, double seconds) {
@@ -162,6 +183,8 @@ void sp_report_sweep(json_t *report, const sp_plan *plan, double seconds) {
                                             "between", sp_json_numbers(record->vanishing.between, 2)));
     }
     sp_report_rate_flags(report, plan);
+    if (axes->column_count > 0)
+        json_object_set_new(report, "columns", columns_json(axes));
     json_object_update_new(report, json_pack("{so so so so s{sf sI}}", "varied", varied, "points", points,
                                              "mechanism_changes", changes, "vanishing", vanishings, "cost", "seconds",
                                              seconds, "field_evaluations", evaluations));
@@ -171,10 +194,12 @@ void sp_report_sweep(json_t *report, const sp_plan *plan, double seconds) {
 // need quotes.
 static bool create_table(sp_file *table, const char *folder, const char *name, const sp_axes *axes, const char *columns,
                          sp_error *error) {
-    char header[2048] = "point,";
+    char header[(SP_MOST_AXES + SP_MOST_COLUMNS + 1) * 260] = "point,";
     for (const sp_axis *axis = axes->axes; axis < axes->axes + axes->count; axis++)
         snprintf(header + strlen(header), sizeof header - strlen(header), strchr(axis->keys, ',') ? "\"%s\"," : "%s,",
                  axis->keys);
+    for (int k = 1; k < axes->column_count; k++)
+        snprintf(header + strlen(header), sizeof header - strlen(header), "%s,", axes->columns[k].keys);
     snprintf(header + strlen(header), sizeof header - strlen(header), "%s", columns);
     return sp_csv_create(table, folder, name, header, error);
 }
@@ -185,6 +210,8 @@ static void begin_row(const sp_file *table, const sp_plan *plan, int index) {
         const sp_decimal value = sp_decimal_of(sp_axis_value(&plan->axes->axes[k], index));
         fprintf(table->stream, "%s,", value.text);
     }
+    for (int k = 1; k < plan->axes->column_count; k++)
+        fprintf(table->stream, "%s,", sp_decimal_of(column_at(plan->axes, k, index)).text);
 }
 
 static void write_row(const sp_file *table, const sp_plan *plan, int index, bool with_rate) {
@@ -253,7 +280,9 @@ bool sp_sweep_tables_write(const char *folder, const sp_plan *plan, sp_error *er
 
 // Later releases read these, so the names must stay.
 void sp_plan_transfer(sp_place top, void *work) {
-    const sp_plan *plan = work;
+    sp_plan *plan = work;
+    if (plan->target)
+        sp_seek_transfer(top, plan);
     typedef sp_point_record T;
     // clang-format off
     const sp_member table[] = {

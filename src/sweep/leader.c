@@ -6,6 +6,7 @@
 #include "sweep/branches.h"
 #include "sweep/files.h"
 #include "sweep/rates.h"
+#include "sweep/target.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -22,6 +23,8 @@ static bool write_draft(sp_leader *l, bool finished) {
     sp_task_conclude(task, sp_plan_outcome(&l->plan, finished, explanation), SP_REASON_NONE, explanation);
     sp_branches_number(&l->plan);
     sp_report_sweep(task->result.report, &l->plan, start_s);
+    if (l->plan.target)
+        sp_report_target(task->result.report, &l->plan, finished);
     const bool saved =
         sp_checkpoint_write(l->folder.draft_path, l->folder.fingerprint, SP_RUN_UNDER_WAY, sp_plan_transfer, &l->plan,
                             &task->error) &&
@@ -38,13 +41,19 @@ static bool save(sp_leader *l, bool finished) {
                             &l->task->error);
 }
 
+static uint64_t hash_axis(uint64_t hash, const sp_axis *axis) {
+    return sp_hash(sp_hash(hash, axis->keys, strlen(axis->keys) + 1), axis->values, axis->count * sizeof *axis->values);
+}
+
 static uint64_t fingerprint_of(const sp_leader *l) {
     const sp_axes *axes = l->plan.axes;
     uint64_t hash = sp_task_fingerprint(l->task);
-    for (const sp_axis *axis = axes->axes; axis < axes->axes + axes->count; axis++)
-        hash = sp_hash(sp_hash(hash, axis->keys, strlen(axis->keys) + 1), axis->values,
-                       axis->count * sizeof *axis->values);
-    return hash;
+    for (int k = 0; k < axes->count; k++)
+        hash = hash_axis(hash, &axes->axes[k]);
+    for (int k = 0; k < axes->column_count; k++)
+        hash = hash_axis(hash, &axes->columns[k]);
+    const sp_target *target = l->plan.target;
+    return target ? sp_hash(hash + target->quantity, &target->value, sizeof target->value) : hash;
 }
 
 // Without --rates, the table keeps the lifetimes that it had, whatever has since been done in the points' folders.
@@ -52,7 +61,7 @@ static bool take_up(sp_leader *l) {
     sp_task *task = l->task;
     if (!sp_checkpoint_read(&l->folder.earlier, sp_plan_transfer, &l->plan))
         return false;
-    json_t *earlier = task->job->rates ? NULL : sp_report_read(task->output.folder, NULL);
+    json_t *earlier = sp_asks_for_rates(task->job, l->plan.target) ? NULL : sp_report_read(task->output.folder, NULL);
     sp_rates_choose(&l->plan, task->job, earlier);
     for (int k = 0; k < l->plan.axes->points; k++) {
         sp_sweep_point *point = &l->plan.points[k];
@@ -108,7 +117,7 @@ bool sp_leader_open(sp_leader *l) {
     if (!sp_resumable_claim(&l->folder, (const char *[]){SP_SWEEP_TABLE, SP_BRANCH_TABLE, NULL}, fingerprint_of(l)))
         return false;
     sp_output *output = &task->output;
-    const int points = l->plan.axes->points;
+    const int points = sp_axes_room(l->plan.axes);
     const bool resuming = l->folder.path != NULL, force = task->job->force;
     // An attempt needs its inputs in the draft once more, for the folder whose result it is to replace.
     const bool attempts = task->kept.folder != NULL;
@@ -132,10 +141,14 @@ static void tell_point(const sp_leader *l, const sp_reply *reply) {
     const sp_label where = sp_axes_describe(l->plan.axes, reply->order.point);
     const char *explanation =
         point->failure ? point->failure : json_string_value(json_object_get(point->result, "explanation"));
+    const double kT = sp_json_figure(point->result, "barrier.forward_kT");
+    sp_label thermal = {""};
+    if (isfinite(kT))
+        sp_label_add(&thermal, " = %.6g kT", kT);
     if (explanation)
         sp_task_tell(l->task, SPINPASS_NOTE, "%s: %s", where.text, explanation);
     else if (reply->order.kind != SP_RATE)
-        sp_task_tell(l->task, SPINPASS_NOTE, "%s: %.6e J%s", where.text, point->forward,
+        sp_task_tell(l->task, SPINPASS_NOTE, "%s: %.6e J%s%s", where.text, point->forward, thermal.text,
                      reply->replaced ? ", on a second try" : "");
 }
 
@@ -201,7 +214,8 @@ static void hand_out(sp_leader *l, int first) {
         if (!sp_plan_next(&l->plan, l->ranks[rank].last, &order))
             return;
         order.in_attempt = l->task->kept.folder != NULL;
-        if (!send_order(l, rank, &order))
+        // The value of a trial is on the disk before its folder is.
+        if ((l->plan.target && order.kind == SP_RUN && !save(l, false)) || !send_order(l, rank, &order))
             return;
         l->ranks[rank].busy = true;
         l->ranks[rank].last = order.point;
@@ -252,7 +266,7 @@ static void warn_of_breaks(const sp_leader *l) {
         for (int axis = 0; axis < axes->count; axis++)
             if (sp_plan_breaks(&l->plan, k, axis)) {
                 const sp_label here = sp_axes_describe(axes, k),
-                               there = sp_axes_describe(axes, k + axes->axes[axis].stride);
+                               there = sp_axes_describe(axes, sp_axes_neighbour(axes, k, 2 * axis + 1));
                 sp_warn(&l->task->warnings, "the mechanism changes between %s and %s%s", here.text, there.text,
                         axes->continues ? "; each was also tried from the other's path" : "");
             }
@@ -296,7 +310,10 @@ bool sp_leader_lead(sp_leader *l) {
     l->stopping = true;
     if (l->ranks[0].busy)
         take_own_reply(l);
-    warn_of_breaks(l);
+    if (!l->plan.target)
+        warn_of_breaks(l);
+    else if (finished)
+        sp_target_warn(&l->plan, &l->task->warnings);
     warn_of_missing_rates(l);
     return conclude(l, finished);
 }

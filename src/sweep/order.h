@@ -17,6 +17,7 @@ typedef enum { SP_PENDING, SP_FAILED, SP_UNCONVERGED, SP_VANISHED, SP_FOUND } sp
 typedef struct {
     sp_order_kind kind;
     int point;
+    double value;                               // on the first axis, which only the leader knows if it is sought
     bool in_attempt;                            // the points are in that folder of the sweep's
     int sources[SP_MOST_SOURCES], source_count; // the nearest first; none for the config's own guess
     double weights[SP_MOST_SOURCES];

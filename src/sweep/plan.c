@@ -1,6 +1,7 @@
 #include "sweep/plan.h"
 
 #include "sweep/branches.h"
+#include "sweep/target.h"
 
 #include <stdlib.h>
 
@@ -14,18 +15,18 @@ static int sides(const sp_plan *plan) {
 // The first point, the last, and others evenly between, whatever the number of ranks.
 static bool is_anchor(const sp_plan *plan, int point) {
     const int count = plan->axes->points, gaps = count < 2 * POINTS_AN_ANCHOR ? 1 : count / POINTS_AN_ANCHOR - 1;
-    return !plan->axes->continues || count == 1 || point * gaps % (count - 1) < gaps;
+    return !plan->axes->continues || plan->target || count == 1 || point * gaps % (count - 1) < gaps;
 }
 
 // Each point's parent is its neighbour towards the nearest anchor, so its start does not depend on who is quicker.
 bool sp_plan_open(sp_plan *plan, sp_error *error) {
-    const int count = plan->axes->points;
+    const int count = sp_axes_room(plan->axes);
     plan->points = sp_allocate(count, sizeof *plan->points, error);
     int *queue = sp_allocate(count, sizeof *queue, error), tail = 0;
     for (int k = 0; plan->points && queue && k < count; k++) {
         plan->points[k] = (sp_sweep_point){{.source = SP_NO_SOURCE, .vanishing = {NAN, {NAN, NAN}}},
                                            .parent_side = is_anchor(plan, k) ? SP_OWN_GUESS_SIDE : -1};
-        if (is_anchor(plan, k))
+        if (is_anchor(plan, k) && k < plan->axes->points)
             queue[tail++] = k;
     }
     for (int head = 0; head < tail; head++)
@@ -67,9 +68,18 @@ static bool follows_on(const sp_plan *plan, int point, int side) {
            !sp_plan_jumps(plan, point, side);
 }
 
-static sp_order order_from(const sp_plan *plan, sp_order_kind kind, int point, int side) {
+sp_order sp_plan_order(const sp_plan *plan, sp_order_kind kind, int point) {
     const sp_sweep_point *own = &plan->points[point];
-    sp_order order = {kind, point, .status = own->status, .barrier = own->forward, .mechanisms = own->mechanism_count};
+    return (sp_order){kind,
+                      point,
+                      sp_axis_value(plan->axes->axes, point),
+                      .status = own->status,
+                      .barrier = own->forward,
+                      .mechanisms = own->mechanism_count};
+}
+
+static sp_order order_from(const sp_plan *plan, sp_order_kind kind, int point, int side) {
+    sp_order order = sp_plan_order(plan, kind, point);
     for (int at = point; side != SP_OWN_GUESS_SIDE && order.source_count < SP_MOST_SOURCES;) {
         if (at != point &&
             !(kind == SP_LOCATE ? sp_point_is(sp_plan_beside(plan, at, side), SP_FOUND) : follows_on(plan, at, side)))
@@ -130,7 +140,7 @@ static bool wants_retry(const sp_plan *plan, int point, int side) {
 
 // After a long stride, the neighbour's path may be a worse guide than the config's. Where the states change their
 // kind, its ends may even fall into one minimum.
-static bool wants_own_guess(const sp_sweep_point *point) {
+bool sp_wants_own_guess(const sp_sweep_point *point) {
     return (point->status < SP_FOUND || point->miss > 0.2) && !sp_has_side(point->record.tried, SP_OWN_GUESS_SIDE);
 }
 
@@ -152,12 +162,18 @@ static bool next_retry(const sp_plan *plan, sp_order *order) {
         int side = 0;
         while (side < sides(plan) && !wants_retry(plan, k, side))
             side++;
-        if (side < sides(plan) || wants_own_guess(point)) {
+        if (side < sides(plan) || sp_wants_own_guess(point)) {
             *order = order_from(plan, SP_RETRY, k, side < sides(plan) ? side : SP_OWN_GUESS_SIDE);
             return true;
         }
     }
     return false;
+}
+
+bool sp_plan_rate_order(const sp_plan *plan, int point, sp_order *order) {
+    const sp_sweep_point *own = &plan->points[point];
+    *order = (sp_order){.kind = SP_RATE, .point = point, .rate_flags = plan->rate_flags};
+    return plan->rates && own->status == SP_FOUND && !own->rate && !own->failure && !own->rating;
 }
 
 // These wait until no path can change any more.
@@ -173,10 +189,8 @@ static bool next_post_processing(const sp_plan *plan, sp_order *order) {
             *order = order_from(plan, SP_LOCATE, ends ? k + 1 : k, ends ? 0 : 1);
             return true;
         }
-        if (plan->rates && point->status == SP_FOUND && !point->rate && !point->failure && !point->rating) {
-            *order = (sp_order){.kind = SP_RATE, .point = k, .rate_flags = plan->rate_flags};
+        if (sp_plan_rate_order(plan, k, order))
             return true;
-        }
     }
     return false;
 }
@@ -197,7 +211,9 @@ static void mark(sp_plan *plan, const sp_order *order, bool under_way) {
 }
 
 bool sp_plan_next(sp_plan *plan, int last, sp_order *order) {
-    const bool found = next_run(plan, last, order) || next_retry(plan, order) || next_post_processing(plan, order);
+    const bool found =
+        plan->target ? sp_seek_next(plan, order)
+                     : next_run(plan, last, order) || next_retry(plan, order) || next_post_processing(plan, order);
     if (found)
         mark(plan, order, true);
     return found;
@@ -230,6 +246,7 @@ void sp_plan_note(sp_plan *plan, const sp_reply *reply) {
         lower_of(plan, order)->record.vanishing = reply->vanishing;
         return;
     }
+    plan->runs++;
     if (order->kind == SP_RUN || reply->replaced) {
         forget(plan, order->point);
         record->source = order->source_count > 0 ? order->sources[0] : SP_OWN_GUESS;

@@ -43,9 +43,22 @@ typedef struct {
     bool locating, rating;
 } sp_sweep_point;
 
+typedef enum { SP_TARGET_KT, SP_TARGET_EV, SP_TARGET_LIFETIME } sp_target_quantity;
+
 typedef struct {
-    const sp_axes *axes;
-    bool rates, alone; // whether to find rates; whether there is only one rank
+    sp_target_quantity quantity; // the forward barrier in either unit, or the retention time in seconds
+    double value;
+} sp_target;
+
+static inline bool sp_asks_for_rates(const spinpass_job *job, const sp_target *target) {
+    return job->rates || (target && target->quantity == SP_TARGET_LIFETIME);
+}
+
+typedef struct {
+    sp_axes *axes;
+    const sp_target *target; // NULL unless the axis is sought
+    int runs;                // second tries included
+    bool rates, alone;       // whether to find rates; whether there is only one rank
     sp_rate_options rate_flags;
     sp_sweep_point *points;
 } sp_plan;
@@ -69,6 +82,14 @@ bool sp_plan_open(sp_plan *plan, sp_error *error);
 
 // Whether it is to find rates, or has some from before it was resumed.
 bool sp_plan_has_rates(const sp_plan *plan);
+
+// An order with no source yet.
+sp_order sp_plan_order(const sp_plan *plan, sp_order_kind kind, int point);
+
+// False unless the point is due for its rate.
+bool sp_plan_rate_order(const sp_plan *plan, int point, sp_order *order);
+
+bool sp_wants_own_guess(const sp_sweep_point *point);
 
 // The next order for a rank whose last was at the point `last`, or -1. False if there is none until another has ended.
 bool sp_plan_next(sp_plan *plan, int last, sp_order *order);

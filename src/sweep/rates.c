@@ -25,7 +25,7 @@ static bool read_flags(const json_t *earlier, sp_rate_options *flags) {
 void sp_rates_choose(sp_plan *plan, const spinpass_job *job, const json_t *earlier) {
     plan->rate_flags = job->rate;
     plan->rate_flags.seed = job->seed;
-    plan->rates = job->rates || read_flags(earlier, &plan->rate_flags);
+    plan->rates = sp_asks_for_rates(job, plan->target) || read_flags(earlier, &plan->rate_flags);
 }
 
 static json_t *if_given(double value) {

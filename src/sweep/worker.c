@@ -109,13 +109,12 @@ sp_reply sp_worker_execute(sp_worker *worker, const sp_order *order) {
         e.start.folders[k] = e.sources[k];
         e.start.weights[k] = order->weights[k];
     }
-    const double value = sp_axis_value(worker->axes->axes, order->point);
     if (order->kind == SP_RUN) {
-        run_at(&e, value, sp_command_run);
+        run_at(&e, order->value, sp_command_run);
     } else if (order->kind == SP_RETRY) {
-        retry(&e, value);
+        retry(&e, order->value);
     } else if (order->kind == SP_LOCATE) {
-        locate(&e, value);
+        locate(&e, order->value);
     } else {
         find_rate(&e);
     }

@@ -132,8 +132,8 @@ bool sp_pair_file_read(const sp_setting *path, const sp_grid *grid, sp_pair_take
         sp_spirit_table_tidy(text, "n_interaction_pairs", (const char *[]){"Jij", "Dij", "Kij", NULL}, path->text,
                              warnings);
     reader r = {path->text, grid, take, context, warnings, own ? SP_TENSOR : sizeof columns / sizeof *columns};
-    const bool ok = sp_table_read(&(sp_table_reader){columns, r.columns, take_line, &r}, text, file->size, path->text,
-                                  own ? warnings : NULL, error);
+    const bool ok = sp_table_read(&(sp_table_reader){columns, r.columns, take_line, .context = &r}, text, file->size,
+                                  path->text, own ? warnings : NULL, error);
     free(text);
     if (!ok)
         sp_setting_blame(path, error);

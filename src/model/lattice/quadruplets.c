@@ -166,8 +166,9 @@ static bool add_file(collection *all, const sp_setting *path, sp_warnings *warni
     memcpy(text, file->data, file->size);
     sp_spirit_table_tidy(text, "n_interaction_quadruplets", (const char *[]){"da_j", NULL}, path->text, warnings);
     all->file = path->text;
-    const bool ok = sp_table_read(&(sp_table_reader){columns, sizeof columns / sizeof *columns, take_line, all}, text,
-                                  file->size, path->text, NULL, error);
+    const bool ok =
+        sp_table_read(&(sp_table_reader){columns, sizeof columns / sizeof *columns, take_line, .context = all}, text,
+                      file->size, path->text, NULL, error);
     free(text);
     if (!ok)
         sp_setting_blame(path, error);
