@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal, cast
 
+from .errors import BadInput
 from .job import Config, FilePath, execute
 from .native import library
 from .ovf import Array
@@ -30,14 +31,29 @@ def run(config: Config, output: FilePath | None = None, **flags: object) -> Resu
     return cast(Result, execute("run", config, output=output, **flags))
 
 
-def sweep(config: Config, output: FilePath | None = None, *, vary: Mapping[Any, Any], **flags: object) -> Sweep | None:
+def sweep(
+    config: Config,
+    output: FilePath | None = None,
+    *,
+    vary: Mapping[Any, Any] | None = None,
+    table: FilePath | Mapping[str, Any] | None = None,
+    target: str | Mapping[str, object] | None = None,
+    **flags: object,
+) -> Sweep | None:
     """One `run` for each value in `vary`, as in {"field[2]": numpy.linspace(0, 0.05, 20)}; several keys make a grid.
 
     The values may also be text, as in "0:50 mT:20", and a tuple of keys shares them. `rates` adds the lifetimes, with
     the keywords of `rate`. Raises NoAnswer if a point has no answer; one that has no barrier is an answer.
+    `table` is a CSV file, or a dict of columns, whose keys change together from row to row.
+    With `target`, as in {"barrier_kT": 25} or {"lifetime_s": "10 years"}, `vary` has the two ends of one range, and
+    the result's `solution.value` is where the target is met. Raises NoAnswer if that is not in the range.
     Under an MPI launcher every rank must call this, and all but rank 0 get None.
     """
-    result = execute("sweep", config, output=output, vary=vary, **flags)
+    if isinstance(target, Mapping):
+        if len(target) != 1:
+            raise BadInput('target takes one entry, such as {"barrier_kT": 25}')
+        target = "".join(f"{name}={value}" for name, value in target.items())
+    result = execute("sweep", config, output=output, vary=vary, table=table, target=target, **flags)
     return result if isinstance(result, Sweep) else None
 
 

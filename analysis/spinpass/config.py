@@ -2,6 +2,7 @@
 
 import math
 import numbers
+import csv
 import os
 import re
 from collections.abc import Iterable, Mapping
@@ -42,8 +43,8 @@ def checked(key: object) -> str:
     return str(key)
 
 
-def axis(keys: object, values: object) -> str:
-    """The text of one --vary."""
+def axis(keys: object, values: object, is_range: bool = False) -> str:
+    """The text of one --vary: a list, or the ends of a target's range."""
     names = ",".join(map(checked, keys if isinstance(keys, tuple) else str(keys).replace(" ", "").split(",")))
     if isinstance(values, str):
         return f"{names}={values}"
@@ -53,7 +54,7 @@ def axis(keys: object, values: object) -> str:
     words = [str(value) for value in listed]  # a float32's 0.1 stays 0.1
     if not words or not all(np.ndim(value) == 0 for value in listed) or re.search("[,:]", "".join(words)):
         raise BadInput(f"vary: {names} needs a flat list or array of one value or more, or text such as '0:50 mT:20'")
-    return f"{names}={','.join(words)}"
+    return f"{names}={(':' if is_range else ',').join(words)}"
 
 
 class Writer:
@@ -61,6 +62,16 @@ class Writer:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
+
+    def table(self, columns: Any) -> Path:  # noqa: ANN401
+        """From a dict of columns, or whatever else has their `items`, as a data frame does."""
+        cells = {str(heading): [str(value) for value in np.ravel(values)] for heading, values in columns.items()}
+        if len({len(column) for column in cells.values()}) != 1:
+            raise BadInput("table needs one column or more, all of the same length")
+        file = self.folder / "table.csv"
+        with file.open("w", encoding="utf-8", newline="") as stream:
+            csv.writer(stream).writerows([cells, *zip(*cells.values(), strict=True)])
+        return file
 
     def config(self, config: Mapping[str, Any]) -> Path:
         file = self.folder / DICT_NAME

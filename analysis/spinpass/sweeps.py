@@ -21,6 +21,16 @@ LIFETIMES = {
 }
 
 
+def shown_unit(axis: Record) -> tuple[str, float]:
+    """The unit in which people read a key, and how many of it make the config's."""
+    return ("nm", 1e9) if axis.unit == "m" else (axis.unit or "", 1)
+
+
+def phrase(axis: Record, value: float) -> str:
+    unit, scale = shown_unit(axis)
+    return f"{axis.key} = {scale * value:.6g} {unit}".rstrip()
+
+
 class Sweep(Result):
     """A sweep's folder. In its arrays, [i, j] is the point with the first key's i-th value and the second's j-th.
 
@@ -43,8 +53,10 @@ class Sweep(Result):
 
     @property
     def coordinates(self) -> Record:
-        """Each varied key's value at every point."""
-        return Record(dict(zip(self.axes, np.meshgrid(*self.axes.values(), indexing="ij"), strict=True)))
+        """Each varied key's value at every point, also for the columns of a table."""
+        grid = dict(zip(self.axes, np.meshgrid(*self.axes.values(), indexing="ij"), strict=True))
+        rows = self.numbers % self.shape[0]
+        return Record(grid | {column.key: np.array(column["values"])[rows] for column in self.get("columns", [])})
 
     @property
     def statuses(self) -> NDArray[np.str_]:
@@ -97,7 +109,9 @@ class Sweep(Result):
         """The values at one of the `points`, on all axes or on some, for a legend."""
         values = self.points[number]["values"]
         chosen = ((self.varied[axis], values[axis]) for axis in (range(len(values)) if axes is None else axes))
-        return ", ".join(f"{axis.key} = {value:.6g} {axis.unit or ''}".rstrip() for axis, value in chosen)
+        return ", ".join(phrase(axis, value) for axis, value in chosen)
 
     def _headline(self) -> str:
+        if self.get("solution"):
+            return f", {phrase(self.solution, self.solution.value)}"
         return f", {(self.statuses == 'converged').sum()} of {len(self.points)} points with a barrier"

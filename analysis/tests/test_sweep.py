@@ -162,3 +162,27 @@ def test_a_run_has_sensitivities_and_a_mesh_check(tmp_path: Path) -> None:
     rows = dict(facts.of_sensitivities(result, Choices("J")) + facts.of_mesh_check(result, Choices("J")))
     assert rows["material.Ku1 = 1e+06 J/m^3"].endswith("1% more moves the forward barrier by +1.67%")
     assert rows["Barrier forward"].startswith("1.125e-21 J, a change of")
+
+
+def test_a_target_is_solved_for_and_drawn_in_nm(tmp_path: Path) -> None:
+    vary = {"mesh.cell_size[0]": (1e-9, 8e-9)}
+    sweep = spinpass.sweep(SPIN, tmp_path / "a", vary=vary, target={"barrier_J": 2e-21}, threads=1)
+    nm = 2e-21 / (1e-21 * 0.75**2)
+    assert sweep.solution.value == pytest.approx(1e-9 * nm, rel=1e-5)
+    assert ("Solution", f"mesh.cell_size[0] = {nm:.6g} nm") in facts.of_sweep(sweep)
+    with journal():
+        axes = surveys.barriers(sweep, Choices()).axes[0]
+    assert axes.get_xlabel().endswith("(nm)")
+    np.testing.assert_allclose(marks(axes, "solution"), [[nm, 2e-21 / 1.602176634e-19]], rtol=1e-5)
+    with pytest.raises(spinpass.NoAnswer, match="does not bracket") as caught:
+        spinpass.sweep(SPIN, tmp_path / "b", vary=vary, target="barrier_eV=1", threads=1)
+    assert caught.value.result.solution is None
+
+
+def test_a_table_may_be_a_dict_of_columns(tmp_path: Path) -> None:
+    table = {"field[0] (mT)": [400, 1600], "material.Ku1": np.array([2e6, 1e6])}
+    sweep = spinpass.sweep(SPIN, tmp_path, table=table, vary={"temperature": [4, 8]}, threads=1)
+    field, anisotropy = sweep.coordinates["field[0]"], sweep.coordinates["material.Ku1"]
+    assert anisotropy.tolist() == [[2e6, 2e6], [1e6, 1e6]]
+    barrier = anisotropy * 1e-27 * (1 - field / (2e-6 * anisotropy)) ** 2
+    np.testing.assert_allclose(sweep.barrier.forward_J, barrier, rtol=1e-6)

@@ -14,12 +14,15 @@ static void show_barrier(const spinpass_job *job, const char *label, const char 
 }
 
 static void show_saddle(const spinpass_job *job, int saddle) {
-    char order[64] = "";
+    char order[64] = "", thermal[64] = "";
+    const double joules = cli_number(job, "saddles.%d.energy_above_initial_J", saddle);
+    if (isfinite(cli_number(job, "temperature_K")))
+        snprintf(thermal, sizeof thermal, " = %.4g kT", joules / (SP_BOLTZMANN * cli_number(job, "temperature_K")));
     const double negative_modes = cli_number(job, "saddles.%d.negative_modes", saddle);
     if (isfinite(negative_modes))
         snprintf(order, sizeof order, ", order %.0f", negative_modes);
-    cli_row("saddle", "image %.0f, %.6g eV above initial, torque %.1e T%s", cli_number(job, "saddles.%d.image", saddle),
-            cli_number(job, "saddles.%d.energy_above_initial_J", saddle) / SP_ELEMENTARY_CHARGE,
+    cli_row("saddle", "image %.0f, %.6g eV%s above initial, torque %.1e T%s",
+            cli_number(job, "saddles.%d.image", saddle), joules / SP_ELEMENTARY_CHARGE, thermal,
             cli_number(job, "saddles.%d.max_torque_T", saddle), order);
     cli_show_topology(job, "", cli_key_of("saddles.%d.", saddle).text);
 }
@@ -85,7 +88,8 @@ static void show_mechanisms(const spinpass_job *job) {
 }
 
 void cli_summarise_run(const spinpass_job *job) {
-    cli_plot_profile(job, "E (eV)", SP_ELEMENTARY_CHARGE);
+    const double kelvin = cli_number(job, "temperature_K");
+    cli_plot_profile(job, kelvin > 0 ? "E (kT)" : "E (eV)", kelvin > 0 ? SP_BOLTZMANN * kelvin : SP_ELEMENTARY_CHARGE);
     show_if_not_resolved(job);
     if (isfinite(cli_number(job, "barrier.forward_J"))) {
         const bool trusted = !*spinpass_job_error(job);

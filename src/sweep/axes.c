@@ -276,8 +276,10 @@ sp_label sp_axes_describe(const sp_axes *axes, int point) {
     sp_label phrase = {""};
     for (const sp_axis *axis = axes->axes; axis < axes->axes + axes->count; axis++) {
         const bool is_length = axis->unit && strcmp(axis->unit, "m") == 0;
-        sp_label_add(&phrase, "%s%s = %.6g%s", axis > axes->axes ? ", " : "", axis->keys,
-                     sp_axis_value(axis, point) * (is_length ? 1e9 : 1), is_length ? " nm" : "");
+        sp_label_add(&phrase, "%s%s = %.6g", axis > axes->axes ? ", " : "", axis->keys,
+                     sp_axis_value(axis, point) * (is_length ? 1e9 : 1));
+        if (axis->unit)
+            sp_label_add(&phrase, " %s", is_length ? "nm" : axis->unit);
     }
     return phrase;
 }

@@ -105,7 +105,7 @@ bool sp_command_sweep(sp_task *task) {
     sp_worker worker = {&axes, task->result.folder, job_for_runs(job, &team, sp_axes_room(&axes))};
     sp_mode_memory modes = {0};
     worker.job.solver.mode_memory = &modes;
-    const sp_plan plan = {&axes, target, .alone = team.size == 1};
+    const sp_plan plan = {&axes, target, task->problem.path.explore, .alone = team.size == 1};
     bool all_idle = true;
     const bool done =
         team.rank > 0 ? follow(task, &team, &worker, ready) : ready && lead(task, &team, &worker, plan, &all_idle);

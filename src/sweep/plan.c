@@ -252,6 +252,8 @@ void sp_plan_note(sp_plan *plan, const sp_reply *reply) {
         record->source = order->source_count > 0 ? order->sources[0] : SP_OWN_GUESS;
     }
     record->tried |= (uint64_t)(order->source_count == 0) << SP_OWN_GUESS_SIDE;
+    if (plan->target && order->source_count > 0 && order->sources[0] < 2)
+        record->tried |= UINT64_C(1) << (SP_FIRST_END_SIDE + order->sources[0]);
     for (int side = 0; side < sides(plan) && order->source_count > 0; side++)
         if (sp_axes_neighbour(plan->axes, order->point, side) == order->sources[0]) {
             record->tried |= UINT64_C(1) << side;

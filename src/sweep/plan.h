@@ -57,6 +57,7 @@ static inline bool sp_asks_for_rates(const spinpass_job *job, const sp_target *t
 typedef struct {
     sp_axes *axes;
     const sp_target *target; // NULL unless the axis is sought
+    bool explores;           // whether each run looks for other mechanisms
     int runs;                // second tries included
     bool rates, alone;       // whether to find rates; whether there is only one rank
     sp_rate_options rate_flags;
@@ -72,6 +73,9 @@ static inline const sp_sweep_point *sp_plan_beside(const sp_plan *plan, int poin
 static inline bool sp_point_is(const sp_sweep_point *point, sp_point_status status) {
     return point && point->status == status;
 }
+
+// A sought axis has two more sides, for the paths at the ends of its range: points 0 and 1.
+enum { SP_FIRST_END_SIDE = 2 };
 
 static inline bool sp_has_side(uint64_t bits, int side) {
     return bits >> side & 1;

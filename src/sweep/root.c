@@ -49,24 +49,35 @@ static int above(const history *h, int own) {
 }
 
 // Newton's step along a power law, E = c |x - x0|^p, for which E / E' is a line of slope 1 / p. The rest of a miss, a
-// lifetime's prefactor, has no known slope and goes by its secant.
+// lifetime's prefactor, has no known slope. It goes by its secant, and moves the barrier that is wanted.
 static double newton(const sp_root_trial *a, const sp_root_trial *b) {
-    double slope = a->slope, root = 1;
-    if (b)
-        slope += ((a->miss - a->barrier) - (b->miss - b->barrier)) / (a->value - b->value);
+    const double drift = b ? ((a->miss - a->barrier) - (b->miss - b->barrier)) / (a->value - b->value) : 0;
+    double root = 1, step = 0;
     if (b && a->slope * b->slope > 0)
         root = fmax(-2, fmin(2, (a->barrier / a->slope - b->barrier / b->slope) / (a->value - b->value)));
-    return a->value + a->barrier / slope * expm1(root * log1p(-a->miss / a->barrier)) / root;
+    for (int pass = 0; pass < 8; pass++)
+        step = a->barrier / a->slope * expm1(root * log1p(-(a->miss + drift * step) / a->barrier)) / root;
+    return a->value + step;
 }
 
-static double inverse_slope(const sp_root_trial *a, const sp_root_trial *b) {
-    return (a->value - b->value) / (a->miss - b->miss);
+// The x at which y is 0, by the secant. A third point bends that to a parabola in y.
+static double zero_of(const double x[3], const double y[3]) {
+    const double first = (x[0] - x[1]) / (y[0] - y[1]), bend = (first - (x[1] - x[2]) / (y[1] - y[2])) / (y[0] - y[2]);
+    return x[0] - y[0] * (first - (isfinite(bend) ? y[1] * bend : 0));
 }
 
-// With a third trial, the secant is bent to a parabola in the miss.
+// A barrier goes about as a power of a size, so this is in logarithms wherever it can be. `c` may be NULL.
 static double secant(const sp_root_trial *a, const sp_root_trial *b, const sp_root_trial *c) {
-    const double bend = c ? (inverse_slope(a, b) - inverse_slope(b, c)) / (a->miss - c->miss) : 0;
-    return a->value - a->miss * (inverse_slope(a, b) - b->miss * bend);
+    const sp_root_trial *trials[] = {a, b, c};
+    double x[3], y[3], log_x[3], log_y[3];
+    for (int k = 0; k < 3; k++) {
+        x[k] = trials[k] ? trials[k]->value : NAN;
+        y[k] = trials[k] ? trials[k]->miss : NAN;
+        log_x[k] = log(x[k] / x[0]);
+        log_y[k] = trials[k] ? log1p(y[k] / (trials[k]->barrier - y[k])) : NAN;
+    }
+    const double in_logarithms = zero_of(log_x, log_y);
+    return isfinite(in_logarithms) ? x[0] * exp(in_logarithms) : zero_of(x, y);
 }
 
 // A step must stay inside the interval, and while the steps gain nothing, every other one halves it.
@@ -85,7 +96,8 @@ static double next_between(const history *h, const sp_root_trial *near, const sp
 static bool leaves_target(const history *h, const sp_root_trial *near, const sp_root_trial *far) {
     const sp_root_trial *second = nearest_to(h, near, NULL);
     const double away = near->miss * (far->value - near->value);
-    return second && away * inverse_slope(near, second) > 0 && !(away * near->slope < 0);
+    return second && away * (near->miss - second->miss) / (near->value - second->value) > 0 &&
+           !(away * near->slope < 0);
 }
 
 static bool is_closed(const history *h, const sp_root_trial *near, const sp_root_trial *far) {

@@ -63,6 +63,15 @@ static bool next_across(const sp_plan *plan, const sp_root *root, sp_order *orde
            give(plan, SP_RETRY, worse, better, order);
 }
 
+// Without exploring, a solution may lie on a higher branch than that of an end.
+static bool next_from_end(const sp_plan *plan, int point, sp_order *order) {
+    for (int end = 0; end < 2 && plan->axes->continues && !plan->explores; end++)
+        if (end != point && plan->points[end].status == SP_FOUND &&
+            !sp_has_side(plan->points[point].record.tried, SP_FIRST_END_SIDE + end))
+            return give(plan, SP_RETRY, point, end, order);
+    return false;
+}
+
 static bool next_rate(const sp_plan *plan, sp_order *order) {
     for (int k = 0; k < plan->axes->points; k++)
         if (sp_plan_rate_order(plan, k, order))
@@ -87,7 +96,8 @@ bool sp_seek_next(sp_plan *plan, sp_order *order) {
     sp_root_trial trials[SP_MOST_TRIALS];
     const int count = plan->axes->points;
     const sp_root root = sp_target_root(plan, count, trials);
-    if (!rating && root.stalled && next_across(plan, &root, order))
+    if (!rating && (root.state == SP_ROOT_MET ? next_from_end(plan, root.near, order)
+                                              : root.stalled && next_across(plan, &root, order)))
         return true;
     if (rating || root.state != SP_ROOT_SOUGHT || count == SP_MOST_TRIALS)
         return next_rate(plan, order);

@@ -351,7 +351,7 @@ Test(cpu, bad_input_names_the_cause_and_loses_nothing) {
         {"--vary 'field[0]=10:50 mT:3'", "every value its unit"},
         {"--vary 'field[0]=1 nm,2 nm'", "a number of T"},
         {"--vary material.A=0:20:3", "as in \"20 pJ/m\""},
-        {"--vary material.A=-1e-11,-2e-11", "no point can start. At material.A = -1e-11: material: A is"},
+        {"--vary material.A=-1e-11,-2e-11", "no point can start. At material.A = -1e-11 J/m: material: A is"},
         {"--vary 'mesh.cells[0]=1e8,2e8' --set 'mesh.cells[1]=1000'", "use fewer cells"},
         {"--vary path.images=8:9:3", "whole numbers"},
         {"--vary 'field[0]=0,1' --vary 'field[1],field[0]=2,3'", "varied twice"},

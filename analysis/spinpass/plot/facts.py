@@ -6,7 +6,7 @@ from collections import Counter
 from ..rates import THEORIES, Rate, describe, duration
 from ..record import Answer, Record
 from ..result import Result
-from ..sweeps import Sweep
+from ..sweeps import Sweep, phrase
 from ..trajectory import SETTINGS, Dynamics
 from .style import JOULES, Choices
 from .surveys import barriers_in_unit
@@ -99,9 +99,12 @@ def of_sweep(sweep: Sweep) -> list[Fact]:
     statuses = Counter(point.status.replace("_", " ") for point in sweep.points)
     facts = [("Points", ", ".join(f"{count} {status}" for status, count in statuses.items()))]
     for found in sweep["vanishing"]:
-        place = f"{sweep.varied[0].key} = {found.value:.6g} {sweep.varied[0].unit or ''}".rstrip()
+        place = phrase(sweep.varied[0], found.value)
         others = sweep.label(found.points[0], range(1, len(sweep.shape)))
         facts.append(("Barrier vanishes", f"at {place}, {others}".removesuffix(", ")))
+    if sweep.get("target"):
+        facts.append(("Target", f"{sweep.target.quantity} = {sweep.target.value:g}"))
+        facts.append(("Solution", phrase(sweep.solution, sweep.solution.value) if sweep.solution else "none"))
     return _framed(sweep, facts)
 
 

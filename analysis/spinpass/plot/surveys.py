@@ -8,10 +8,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from ..ovf import Array
-from ..sweeps import Sweep
+from ..sweeps import Sweep, shown_unit
 from .layout import head, wrap
 from .style import BOLTZMANN_J_PER_K, COLOURS, VERMILION, Choices, caveats, line_style, spread
 
@@ -21,6 +21,7 @@ MOST_MAPS = 6
 LIFETIME = r"$\log_{10}$(lifetime / s)"
 GAPS = {"no_barrier": "no barrier", "not_converged": "no answer", "failed": "no answer", "pending": "not yet run"}
 MARKS: dict[str, dict[str, Any]] = {
+    "solution": {"marker": "*", "markersize": 10},
     "barrier vanishes": {"marker": "^", "markersize": 5.5},
     "mechanism changes": {"marker": "D", "markersize": 4.5, "markerfacecolor": "white"},
     "no barrier": {"marker": "o", "markerfacecolor": "white"},
@@ -71,12 +72,16 @@ def _sections(sweep: Sweep, along: list[int], most: int, kind: str) -> tuple[dic
     return {sweep.label(section.flat[0], others): section for section in spread(list(sections), most)}, warning
 
 
+def _shown(sweep: Sweep, axis: int, values: ArrayLike) -> Array:
+    return np.array(values, dtype=float) * shown_unit(sweep.varied[axis])[1]
+
+
 def _values(sweep: Sweep, axis: int) -> Array:
-    return np.array([point["values"][axis] for point in sweep.points], dtype=float)
+    return _shown(sweep, axis, [point["values"][axis] for point in sweep.points])
 
 
 def _name(sweep: Sweep, axis: int, choices: Choices) -> str:
-    key, unit = sweep.varied[axis].key.replace(",", ", "), sweep.varied[axis].unit
+    key, unit = sweep.varied[axis].key.replace(",", ", "), shown_unit(sweep.varied[axis])[0]
     return "\n".join(wrap(_with_powers(f"{key} ({unit})" if unit else key), choices))
 
 
@@ -101,7 +106,7 @@ def _mark_changes(axes: Axes, sweep: Sweep, section: Numbers, x: Array, y: Array
     for found in _pairs(sweep, "mechanism_changes", section):
         ends, part = np.c_[x[found.points], y[found.points]], 0.5
         if found.get("value") is not None:
-            first, second = _values(sweep, found.axis)[found.points]
+            first, second = (sweep.points[k]["values"][found.axis] for k in found.points)
             part = (found.value - first) / (second - first) if second != first else part
         places.append(ends[0] + part * (ends[1] - ends[0]))
     _mark(axes, "mechanism changes", *np.reshape(places, (-1, 2)).T, color=colour)
@@ -142,8 +147,10 @@ def _draw_curve(axes: Axes, sweep: Sweep, section: Numbers, x: Array, y: Array, 
     style = line_style(number)
     (line,) = axes.plot(x[section], y[section], marker="o", markersize=3 if len(section) < 80 else 1, **style)
     _mark_changes(axes, sweep, section, x, y, style["color"])
+    if sweep.get("solution"):
+        _mark(axes, "solution", x[[sweep.solution.point]], y[[sweep.solution.point]], color=VERMILION)
     places = {name: x[numbers] for name, numbers in _gaps(sweep, section).items()}
-    places["barrier vanishes"] = np.array([found.value for found in _pairs(sweep, "vanishing", section)])
+    places["barrier vanishes"] = _shown(sweep, 0, [found.value for found in _pairs(sweep, "vanishing", section)])
     for name, at in places.items():
         _mark(axes, name, at, 0 * at, color=style["color"], transform=axes.get_xaxis_transform(), clip_on=False)
     return line
@@ -198,7 +205,7 @@ def _draw_vanishing(axes: Axes, sweep: Sweep, section: Numbers, y: Array) -> Non
     for side in range(2):
         ends = [[at.value for at in row if sweep.points[at.points[side]].barrier] for row in rows]
         for k in range(max(len(row) for row in ends)):
-            x = np.array([row[k] if k < len(row) else math.nan for row in ends])
+            x = _shown(sweep, 0, [row[k] if k < len(row) else math.nan for row in ends])
             axes.plot(x, y[section[0]], color=VERMILION)
             _mark(axes, "barrier vanishes", x, y[section[0]], color=VERMILION)
 
