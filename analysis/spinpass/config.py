@@ -1,8 +1,8 @@
 """From Python values to config text and OVF files. The library checks what they mean."""
 
+import csv
 import math
 import numbers
-import csv
 import os
 import re
 from collections.abc import Iterable, Mapping

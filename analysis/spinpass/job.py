@@ -132,7 +132,7 @@ def execute(command: str, argument: Config | None, /, **given: object) -> Record
         if hasattr(options.get("table"), "items"):
             options["table"] = writer.table(options["table"])
         pairs = [*options.items(), *(("set", writer.override(*item)) for item in overrides.items())]
-        pairs += [("vary", axis(*item, is_range="target" in options)) for item in varied.items()]
+        pairs += [("vary", axis(keys, values, is_range="target" in options)) for keys, values in varied.items()]
         encoded = [(name.replace("_", "-").encode(), encode(value)) for name, value in pairs]
         outcome = wait(
             command, None if argument is None else encode(argument), encoded, Monitor(quiet, writer.without_scratch)

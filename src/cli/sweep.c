@@ -86,7 +86,7 @@ static void show_solution(const spinpass_job *job) {
     const double value = cli_number(job, "solution.value");
     cli_row("target", "%s = %g", cli_text(job, "target.quantity"), cli_number(job, "target.value"));
     if (!isfinite(value)) {
-        cli_row("solution", "none was found");
+        cli_row("solution", "none%s", strcmp(cli_text(job, "status"), "interrupted") == 0 ? " yet" : "");
         return;
     }
     cli_row("solution", "%s, in %s, after %.0f runs", phrase_of(v, value).text, cli_text(job, "solution.folder"),

@@ -30,20 +30,39 @@ static int key_length(const char *heading) {
     return (int)(end - heading);
 }
 
+// A heading may have another case than its key, as Temperature has.
+static void respell(char *key) {
+    for (const sp_section *section = sp_config_option.section; section && *key;) {
+        const size_t length = strcspn(key, ".[");
+        const sp_option *found = NULL, *option;
+        for (int k = 0; (option = sp_section_option(section, k)); k++)
+            if (strlen(option->name) == length && (found ? strncmp : strncasecmp)(option->name, key, length) == 0)
+                found = option;
+        if (!found)
+            return;
+        memcpy(key, found->name, length);
+        section = found->section;
+        key += strcspn(key, ".");
+        key += *key == '.';
+    }
+}
+
 static bool add_column(reading *r, const char *heading, int line, sp_error *error) {
     sp_axes *axes = r->axes;
     if (axes->column_count == SP_MOST_COLUMNS)
         return sp_fail(error, SPINPASS_BAD_INPUT, "%s:%d: a table has at most %d keys", r->path, line, SP_MOST_COLUMNS);
     sp_axis *column = &axes->columns[axes->column_count];
     snprintf(column->keys, sizeof column->keys, "%.*s", key_length(heading), heading);
+    respell(column->keys);
     sp_error objection = {0};
     const sp_option *option = sp_config_number_option(r->config, column->keys, &objection);
     const char *cause = strstr(objection.message, ": ");
     if (!option)
-        return sp_fail(error, objection.status,
-                       "%s:%d: the column \"%.60s\": %s\nName each column by its key, as in \"material.Ms (kA/m)\", or "
-                       "\"note\" to skip it, and put # before any title",
-                       r->path, line, heading, cause ? cause + 2 : objection.message);
+        return sp_fail(
+            error, objection.status,
+            "%s:%d: the heading \"%.60s\" is no key like \"material.Ms (kA/m)\"; put # before any title, and name a "
+            "column \"note\" to skip it. %s",
+            r->path, line, heading, cause ? cause + 2 : objection.message);
     r->options[axes->column_count++] = option;
     r->wanted[r->reader.column_count++] = (sp_column){column->keys, option->dimension, .filled = true};
     return true;

@@ -54,8 +54,11 @@ static bool next_retry(const sp_plan *plan, sp_order *order) {
     return false;
 }
 
-// A jump, or the barrier's end, is believed only once the worse side has been tried from the other's path.
+// A jump, or the barrier's end, is believed only once the worse side has been tried from the other's path. While
+// the interval is still closing, that is done at every fourth point.
 static bool next_across(const sp_plan *plan, const sp_root *root, sp_order *order) {
+    if (!root->stalled || (root->state == SP_ROOT_SOUGHT && plan->axes->points % 4 != 0))
+        return false;
     const sp_sweep_point *near = &plan->points[root->near], *far = &plan->points[root->far];
     const int worse = far->status != SP_FOUND || far->forward > near->forward ? root->far : root->near,
               better = root->near + root->far - worse;
@@ -96,8 +99,8 @@ bool sp_seek_next(sp_plan *plan, sp_order *order) {
     sp_root_trial trials[SP_MOST_TRIALS];
     const int count = plan->axes->points;
     const sp_root root = sp_target_root(plan, count, trials);
-    if (!rating && (root.state == SP_ROOT_MET ? next_from_end(plan, root.near, order)
-                                              : root.stalled && next_across(plan, &root, order)))
+    if (!rating &&
+        (root.state == SP_ROOT_MET ? next_from_end(plan, root.near, order) : next_across(plan, &root, order)))
         return true;
     if (rating || root.state != SP_ROOT_SOUGHT || count == SP_MOST_TRIALS)
         return next_rate(plan, order);

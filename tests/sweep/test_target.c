@@ -135,9 +135,8 @@ static double barrier_kT(double kelvin, double Ms, double Ku1) {
 Test(cpu, the_columns_of_a_table_change_together) {
     static const char *const tables[] = {
         "temperature (K),material.Ms (kA/m),material.Ku1,note\n5,400,1e5,a\n10,390.5,9.5e4,\n20,380,8e4,c\n",
-        "\ufefftemperature;material.Ms [MA/m];material.Ku1 (kJ/m^3)\r\n5;0,4;100\r\n10;0,3905;95\r\n20;0,38;80\r\n",
-        "# temperature material.Ms material.Ku1 field[0] (mT)\n5 4e5 1e5 100\n10 3.905e5 9.5e4 100\n20 3.8e5 8e4 "
-        "100\n"};
+        "\ufeffTemperature;MATERIAL.MS [MA/m];material.Ku1 (kJ/m^3)\r\n5;0,4;100\r\n10;0,3905;95\r\n20;0,38;80\r\n",
+        "# temperature material.Ms material.Ku1\n5 4e5 1e5\n10 3.905e5 9.5e4\n20 3.8e5 8e4\n"};
     for (int k = 0; k < 3; k++) {
         workspace_write("heat.csv", tables[k]);
         assert_exit(SWEEP "--table heat.csv", 0);
@@ -161,7 +160,7 @@ Test(cpu, bad_input_names_the_cause) {
         {"--vary 'field[0]=0:1:5' --target barrier_kT=1", "KEY=LOW:HIGH"},
         {"--vary 'field[0]=0:1' --vary temperature=1,2 --target barrier_kT=1", "one --vary"},
         {"--vary 'field[0]=0:1' --target barrier_kT=1 --set temperature=0", "--set temperature=300"},
-        {"--table t.csv", "t.csv:1: the column \"material.ms\"", "material.ms\n1e5\n"},
+        {"--table t.csv", "t.csv:1: the heading \"Ms\" is no key", "Ms\n1e5\n"},
         {"--table t.csv", "t.csv:3: the value of material.Ms is missing", "temperature,material.Ms\n1,1e5\n2,\n"},
         {"--table t.csv", "t.csv:2: material.A: 13 is out of range", "material.A\n13\n"},
         {"--table t.csv", "two columns are named field[0]", "field[0],field[0] (mT)\n1,2\n"},

@@ -73,7 +73,7 @@ def _sections(sweep: Sweep, along: list[int], most: int, kind: str) -> tuple[dic
 
 
 def _shown(sweep: Sweep, axis: int, values: ArrayLike) -> Array:
-    return np.array(values, dtype=float) * shown_unit(sweep.varied[axis])[1]
+    return np.array(np.multiply(values, shown_unit(sweep.varied[axis])[1]), dtype=float)
 
 
 def _values(sweep: Sweep, axis: int) -> Array:
