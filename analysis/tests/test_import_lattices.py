@@ -175,6 +175,7 @@ Initmag 3
     "dm": "1 1 1 0 0  0 0.2 0\n1 1 -1 0 0  0 -0.2 0\n",
     "bq": "1 1 1 0 0 0.3\n",
     "tensor": "1 1 1 0 0  1 2 3 4 5 6 7 8 9\n1 1 -1 0 0  1 4 7 2 5 8 3 6 9\n",
+    "empty": "",
     "cubic": "1 2 0.1 0 0 0 1 0\n",
 }
 
@@ -231,6 +232,7 @@ def test_a_relaxed_restart_shows_which_sign_of_dmi_uppasd_had(importer: Importer
         ("ring ./j", "inpsd.dat:14: "),
         ("do_dip 1", "inpsd.dat:14: "),
         ("hfield 0 0 1,5", "inpsd.dat:14: "),
+        ("dm empty", "inpsd.dat:14: "),
         ("anisotropy cubic", "cubic:1: "),
         ("do_jtensor 1\ncalc_jtensor F", "j:1: "),
         ("Initmag 4\nrestartfile k", "1 rows of spins"),

@@ -88,6 +88,11 @@ def test_regions_as_shapes_and_as_a_map(importer: Importer, more: str) -> None:
     assert energy().zeeman == close(-8e5 * 12 * V)
 
 
+def test_a_region_that_is_drawn_over_leaves_no_trace(importer: Importer) -> None:
+    importer(script("DefRegion(1, xrange(4e-9, inf)); DefRegion(2, xrange(0, inf)); Aex.SetRegion(2, 2e-11)"))
+    assert cells().all()
+
+
 def test_negative_exchange_between_layers_is_their_coupling(importer: Importer) -> None:
     lines = "DefRegion(1, layer(1)); ext_InterExchange(0, 1, -1e-12); m.SetInShape(layer(1), uniform(1, 0, 0))"
     assert "coupling = -0.001;" in importer(script(lines))
@@ -111,7 +116,7 @@ def test_files_and_masks(importer: Importer) -> None:
 
 
 def test_the_model_is_that_of_the_first_run_unless_a_line_is_named(importer: Importer) -> None:
-    files = script("Relax()\nSave(m)\nB_ext = vector(0, 0, 1)\nRun(1e-9)\n")
+    files = script("done := Relax()\nSave(m)\nB_ext = vector(0, 0, 1)\nRun(1e-9)\n")
     assert "field = (0, 0, 0);" in importer(files) and "later: 10;" in importer.warnings
     assert "field = (0, 0, 1);" in importer(files, "--until", 10)
 
@@ -128,6 +133,7 @@ def test_the_model_is_that_of_the_first_run_unless_a_line_is_named(importer: Imp
         ("OpenBC = true; DefRegion(1, xrange(0, 1)); Dind.SetRegion(1, 1e-3)", "harmonic"),
         ("SetPBC(4, 0, 0); EnableDemag = true", "periodic images"),
         ("DefRegion(1, xrange(0, 1)); ext_ScaleExchange(0, 1, -1)", "whole layers"),
+        ("EdgeSmooth = 8; SetGeom(circle(9e-9)); EdgeSmooth = 0", "smooth edges"),
         ("Kc1 = 1e4", "AnisC1"),
         ("SetGridSize(4, 4, 1)", "mesh that changes"),
         ("Aex = 13", "out of range"),
@@ -163,6 +169,7 @@ def test_text_stays_text(importer: Importer) -> None:
 
 def test_files_are_kept(importer: Importer) -> None:
     importer(script("m = Vortex(1, 1)"))
+    assert "is an input" in importer.call({}, "model.mx3", "--final", "out/model.initial.ovf")[1]
     Path("out/model.cfg").unlink()
     Path("out/model.initial.ovf").write_text("mine")
     assert main(["model.mx3", "-o", "out/model.cfg"]) == main(["model.mx3", "-o", "model.mx3", "--force"]) == 2

@@ -97,14 +97,13 @@ def _same_cells(script: Script, shape: Shape) -> Keys | None:
 
 
 def _geometry(script: Script, model: Model) -> None:
-    smooth = script.geometry and script.switches["edgesmooth"]
-    if smooth:
-        model.differs(script.origins["edgesmooth"], "spinpass has smooth edges of its own")
+    if script.smoothing:
+        model.differs(script.smoothing, "spinpass has smooth edges of its own")
     else:
         model.set("mesh.edges", "staircase", comment='as in mumax3; "smooth" gives the true shape')
     if script.geometry:
         mask = {"shape": "file", "path": script.filled()[..., None].astype(float)}
-        keys = (smooth and script.geometry.keys) or _same_cells(script, script.geometry)
+        keys = (script.smoothing and script.geometry.keys) or _same_cells(script, script.geometry)
         model.set("geometry", keys or mask, script.origins["setgeom"])
 
 
@@ -168,7 +167,7 @@ def _materials(script: Script, model: Model, used: Ids) -> None:
         return {"id": region} | ({"material": material} if material else {}) | pinned
 
     # Cells that no shape covers are region 0, and have `material` itself.
-    definitions = script.definitions or []
+    definitions = [(region, shape) for region, shape in script.definitions or [] if region in present]
     plain = 0 < len(definitions) <= MOST_SHAPES and (
         0 not in present or (used[0] == 0 and not values["frozenspins"][0])
     )
@@ -243,5 +242,7 @@ def _initial(script: Script, model: Model, magnetic: Mask) -> None:
     m, origin = script.m, script.origins.get("m")
     if not (np.isfinite(m[magnetic]).all() and m[magnetic].any(axis=-1).all()):
         model.note(origin, "the script does not give every cell a direction, so the config has no `initial`")
+    elif (m[magnetic] == m[magnetic][0]).all():
+        model.set("initial", {"type": "uniform", "m": m[magnetic][0].tolist()}, origin)
     else:
-        model.set_state("initial", np.where(magnetic[..., None], m, m[magnetic][0]), origin)
+        model.set_state("initial", np.where(magnetic[..., None], m, 0), origin)

@@ -100,6 +100,7 @@ class Script:
         self.switches: dict[str, Any] = dict(SWITCHES)
         self.origins: dict[str, Line] = {}  # the last line that set each name
         self.geometry: Shape | None = None
+        self.smoothing: Line | None = None  # the EdgeSmooth that the geometry was cut with
         self.definitions: list[tuple[int, Shape]] | None = []  # None once the regions are more than a list of shapes
         self.joints: dict[tuple[int, int], tuple[float, bool, Line]] = {}  # the value, and whether it is a factor
         self.added_field: Array | None = None
@@ -187,6 +188,8 @@ class Script:
             case ast.Subscript():
                 return self.apply(lambda vector, k: vector[whole(k, 3)], node.value, node.slice)
             case ast.Call(func=ast.Name() as name, keywords=[]):
+                if SOLVES.fullmatch(name_of(name)):
+                    self.command(node)
                 function = self.function(name_of(name))
                 return self.apply(function, *node.args) if function else Unknown(name_of(name))
             case ast.Call(func=ast.Attribute() as method, keywords=[]):
@@ -333,6 +336,7 @@ class Script:
         if not shape.inside(self.centres).any():
             raise self.line.error("this geometry holds no cell")
         self.geometry = shape
+        self.smoothing = self.origins["edgesmooth"] if self.switches["edgesmooth"] > 1 else None
 
     def define_region(self, region: float, shape: Shape) -> None:
         self.regions[shape.inside(self.centres)] = whole(region, REGIONS)

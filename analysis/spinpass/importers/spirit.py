@@ -31,7 +31,7 @@ KNOWN = re.compile(
 )
 SPIRITS_SHELL_WIDTH = 1e-3  # angstrom
 OUR_SHELL_WIDTH = 2e-3  # of the shortest distance
-MOST_SHELLS = 30
+MOST_SHELLS, MOST_DISTANCES = 30, 2e7
 
 
 class Input:
@@ -65,6 +65,8 @@ class Input:
             return self.after(line, headers + count) if count else []
         if line := self.find(file_key):
             other = Input(line.find(line.word(1)))
+            if not other.lines:
+                raise line.error(f"{line.word(1)} is empty; remove this line if there is no such table")
             return other.table(count_key, file_key, headers) if other.find(count_key) else other.lines
         return []
 
@@ -190,6 +192,11 @@ def _shells(source: Input, model: Model) -> None:
     lattice = model.config["lattice"]
     vectors, basis = np.array(lattice["vectors"]) * lattice["constant"] * 1e10, np.array(lattice["basis"])
     extended = [n > 1 or periodic for n, periodic in zip(lattice["cells"], lattice["periodic"], strict=True)]
+
+    if line := J_line or D_line:
+        distances = len(basis) ** 2 * (2 * max(J.size, D.size) + 7) ** sum(extended)
+        if distances > MOST_DISTANCES:
+            raise line.error("these are too many shells for so large a basis; give a table of pairs instead")
 
     # Spirit looks no further than the sample, and takes the basis for lengths.
     def spirits(shells: int) -> dict[Pair, int]:

@@ -143,7 +143,7 @@ def _by_atom(file: Path, atoms: int | None) -> list[Line]:
 def _crystal(source: Input, model: Model) -> Crystal:
     cell, ncell = source.values(source.need("cell"), 9), source.values(source.need("ncell"), 3)
     vectors, cells = cell.reals(9, 1).reshape(3, 3) * source.real("scalefac", 1), ncell.wholes(3, 1)
-    periodic = [bc.word(k) == "P" for k in (1, 2, 3)] if (bc := source.find("bc")) else [False] * 3
+    periodic = [bc.word(k).strip("'\"") == "P" for k in (1, 2, 3)] if (bc := source.find("bc")) else [False] * 3
     rows = _by_atom(source.path("posfile", "positions"), None)
     if len(rows) > MOST_ATOMS:
         raise rows[MOST_ATOMS].error(f"a basis may have at most {MOST_ATOMS} atoms")
@@ -231,7 +231,9 @@ def _bonds(source: Input, key: str, crystal: Crystal) -> dict[int, list[Bond]]:
     """A file's bonds by the type of their first atom. A repeated one takes its last row's values."""
     bonds: dict[int, list[Bond]] = defaultdict(list)
     maptype, direct = source.real("maptype", 1), source.word("posfiletype", "c") == "d"
-    for row in _lines(source.path(key)):
+    if not (rows := _lines(source.path(key))):
+        raise source.need(key).error(f"{source.path(key)} is empty; remove this line if there are no such couplings")
+    for row in rows:
         i, j = (atom - 1 for atom in row.wholes(2))
         if not 0 <= min(i, j) <= max(i, j) < len(crystal.types):
             raise row.error(f"the atoms count from 1 to {len(crystal.types)}")

@@ -31,8 +31,9 @@ def paragraph(text: str, indent: str = "") -> list[str]:
 class Draft:
     """The text of the config `file`, and what its other files will hold."""
 
-    def __init__(self, model: Model, file: Path) -> None:
-        self.model, self.file = model, file
+    def __init__(self, model: Model, file: Path, relative: bool = True) -> None:
+        self.model, self.file, self.relative = model, file, relative
+        self.inputs: list[Path] = []
         self.files: dict[Path, Table | ovf.Array] = {}
         lines = paragraph(f"{model.title}, as imported by spinpass-import.")
         lines += [line for note in model.notes for line in paragraph(f"- {note}", "  ")]
@@ -61,7 +62,8 @@ class Draft:
             self.files[file] = value
             return quote(file.name, key)
         if isinstance(value, Path):
-            return quote(os.path.relpath(value.resolve(), self.file.parent.resolve()), key)
+            self.inputs.append(file := value.resolve())
+            return quote(os.path.relpath(file, self.file.parent.resolve()) if self.relative else str(file), key)
         if isinstance(value, str):
             return quote(value, key)
         if isinstance(value, bool | np.bool_):
@@ -90,7 +92,7 @@ class Draft:
 def trial(command: Callable[..., Record], model: Model, **flags: object) -> Record:
     """Gives a command a copy of the config. The library's complaint about a key goes to the line that gave the key."""
     with tempfile.TemporaryDirectory(prefix="spinpass-") as scratch:
-        copy = Draft(model, Path(scratch, "imported.cfg"))
+        copy = Draft(model, Path(scratch, "imported.cfg"), relative=False)
         copy.write()
         try:
             return command(copy.file, quiet=True, **flags)
@@ -106,6 +108,8 @@ def save(model: Model, file: Path, force: bool) -> list[Path]:
     draft = Draft(model, file)
     written = [*draft.files, file]
     for target in written:
+        if target.resolve() in draft.inputs:
+            raise BadInput(f"{target} is an input; name another config with -o")
         if target.is_dir() or (os.path.lexists(target) and not force):
             raise BadInput(f"{target} exists; name another config with -o, or replace a file with --force")
     trial(commands.check, model)
