@@ -75,7 +75,9 @@ def rate(folder: Config, temperature: float | None = None, **flags: object) -> R
 
     A config is first run, or searched if it has no `final`, into the folder `output`. `temperature` is in kelvin, by
     default the config's. `constants="cell"` takes a mesh's constants as those of one cell, and `error` is the
-    fractional error for which the stochastic method aims. Raises NoAnswer if there is no lifetime to trust.
+    fractional error for which the stochastic and sampling methods aim. `method="sampling"` is the default with a
+    current; under an MPI launcher every rank must call that, and all but rank 0 get None. Raises NoAnswer if there is
+    no lifetime to trust.
     """
     return cast(Rate, execute("rate", folder, temperature=temperature, **flags))
 
@@ -93,6 +95,7 @@ def dynamics(config: Config, output: FilePath | None = None, **flags: object) ->
     """Follows `initial` in time, with the fields, currents and heat of the config's `dynamics` and `current`.
 
     The result has `rows` against time, `snapshots` and `cases`. `checkpoint` is the seconds between checkpoints.
+    With an `error_rate` in the config, it has that and `transitions`, and `error` is the fractional error to aim for.
     Raises NoAnswer if no step is short enough. After Ctrl-C, `resume=True` goes on.
     """
     return cast(Dynamics, execute("dynamics", config, output=output, **flags))

@@ -20,7 +20,7 @@ class Monitor:
         self.stop = False
         self._quiet, self._tidy = quiet, tidy
         self._messages: deque[tuple[int, bytes]] = deque()
-        self._figures = ("", math.nan, math.nan, math.nan, math.nan)
+        self._figures = ("", math.nan, math.nan, math.nan, math.nan, math.nan)
         self._start_s = self._shown_s = time.monotonic()
         self._shown_stage = ""
         self._open_width = 0
@@ -38,6 +38,7 @@ class Monitor:
             number(progress, b"force_T"),
             number(progress, b"barrier_J"),
             number(progress, b"time_s"),
+            number(progress, b"left_s"),
         )
         return self.stop
 
@@ -58,7 +59,7 @@ class Monitor:
             self._show_progress(last)
 
     def _show_progress(self, last: bool) -> None:
-        stage, iteration, force, barrier, time_s = self._figures
+        stage, iteration, force, barrier, time_s, left_s = self._figures
         now = time.monotonic()
         # A log slows down as the run goes on, to a line a minute.
         pause_s = 0 if self._overwrites or last else min(2 + (now - self._start_s) / 10, 60)
@@ -70,6 +71,8 @@ class Monitor:
             line += f"  time {time_s:.4e} s"
         elif math.isfinite(force):
             line += f"  force {force:.1e} T"
+        if math.isfinite(left_s):
+            line += f" runs  about {math.ceil(left_s)} s left"
         if math.isfinite(barrier):
             line += f"  barrier {barrier:.5e} J"
         if self._overwrites:

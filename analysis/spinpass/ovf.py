@@ -49,18 +49,26 @@ def read_grid(path: Path) -> Grid:
         return _read_header(stream)[0]
 
 
-def read(path: Path) -> Array:
-    """The field, with the shape (nx, ny, nz, components), or (nx, ny, nz) if it has one number a site."""
-    with path.open("rb") as stream:
-        grid, components = _read_header(stream)
-        nx, ny, nz = grid.nodes
-        count = 1 + components * nx * ny * nz
-        fits = min(nx, ny, nz, components) > 0 and 8 * count <= path.stat().st_size - stream.tell()
-        values = np.fromfile(stream, "<f8", count if fits else 0)
+def _read_segment(stream: BinaryIO, path: Path) -> Array:
+    grid, components = _read_header(stream)
+    nx, ny, nz = grid.nodes
+    count = 1 + components * nx * ny * nz
+    fits = min(nx, ny, nz, components) > 0 and 8 * count <= path.stat().st_size - stream.tell()
+    values = np.fromfile(stream, "<f8", count if fits else 0)
     if not fits or values[0] != CHECK_VALUE:
         raise BadInput(f"{path} is damaged or cut short")
     field = values[1:].reshape(nz, ny, nx, components).transpose(2, 1, 0, 3)
     return field[..., 0] if components == 1 else field
+
+
+def read_segments(path: Path, count: int) -> list[Array]:
+    with path.open("rb") as stream:
+        return [_read_segment(stream, path) for _ in range(count)]
+
+
+def read(path: Path) -> Array:
+    """The field, with the shape (nx, ny, nz, components), or (nx, ny, nz) if it has one number a site."""
+    return read_segments(path, 1)[0]
 
 
 def write(path: Path, field: Array) -> None:

@@ -31,6 +31,8 @@ def describe(retention: Record) -> str:
         return f"{duration(retention.log10_lifetime_s)} ({THEORIES[retention.theory]})"
     low, high = retention.log10_range_s
     span = " to ".join(duration(end, 1).partition(" =")[0] for end in (low, high))
+    if retention.theory == "sampling":
+        return f"{duration(retention.log10_lifetime_s)} \u00b1 {retention.statistical_error:.0%} ({span}), by sampling"
     doubt = "" if retention.resolved else "; not resolved, so this lifetime is the mesh's"
     return f"{duration(retention.log10_lifetime_s, 1 if high - low > 1 else 2)} ({span}), by {retention.name}{doubt}"
 

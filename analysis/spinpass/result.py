@@ -17,6 +17,7 @@ from .mechanisms import Mechanism
 from .ovf import Array
 from .rates import RATE_FILE, Rate
 from .record import Answer, Record, parse_file
+from .transitions import Transition
 
 if TYPE_CHECKING:
     import discretisedfield
@@ -152,6 +153,12 @@ class Result(Answer):
         """What `rate` last added to a `run` or a `search`."""
         file = self._file(RATE_FILE)
         return Rate(parse_file(file, file.read_bytes()))
+
+    @property
+    def transitions(self) -> list[Transition]:
+        """The typical ones of an error rate, or of a `rate` that was last found by sampling."""
+        listed = (self.rate if (self.folder / RATE_FILE).exists() else self).get("transitions", [])
+        return [Transition(self, number, entry) for number, entry in enumerate(listed)]
 
     @property
     def eigenvalues_T(self) -> Array:

@@ -48,7 +48,7 @@ class Case(Record):
     def __init__(self, result: Dynamics, number: int) -> None:
         super().__init__(result["cases"][number])
         self._result, self.number = result, number
-        self._prefix: str = self.file.removesuffix("state.ovf")
+        self._prefix: str = self.get("file", "").removesuffix("state.ovf")
 
     @property
     def rows(self) -> Record:
@@ -90,7 +90,11 @@ class Case(Record):
         return ", ".join(_setting(self, key) for key in (self._result.varied if keys is None else keys))
 
     def outcome(self) -> str:
-        """Its last m and its passage, in words."""
+        """Its last m and its passage, or its error rate, in words."""
+        if found := self.get("error_rate"):
+            if found.probability is None:
+                return "no error rate yet"
+            return f"an error rate of {found.probability:.3g} \u00b1 {found.error:.2g} at {self.time_s:.6g} s"
         text = f"m = ({', '.join(f'{round(part, 4) + 0:.4f}' for part in self.m)}) at {self.time_s:.6g} s"
         passage, repeats = self.get("passage"), self._result.repeats
         if not passage:
@@ -143,7 +147,7 @@ class Dynamics(Result):
     @cached_property
     def has_passage(self) -> bool:
         """Whether the config asks for one."""
-        return bool(self["has_passage"])
+        return bool(self.get("has_passage"))
 
     @property
     def passages(self) -> Record:
@@ -157,7 +161,17 @@ class Dynamics(Result):
         columns["assumes_exponential"] = np.array([case.passage.assumes_exponential for case in self.cases])
         return Record(columns)
 
+    @property
+    def error_rate(self) -> Record:
+        """The first case's `probability` and `error` at the end. Raises NoAnswer unless they can be trusted."""
+        found: Record = self.__getattr__("error_rate")
+        if not self.converged:
+            raise NoAnswer(f"{self.folder} has no error rate to trust ({self.status}): {self.explanation}", self)
+        return found
+
     def _first(self) -> Case:
+        if "error_rate" in self:
+            raise BadInput(f"{self.folder} has an error rate, whose states are those of its `transitions`")
         if not self.cases:
             raise NoAnswer(f"{self.folder} was interrupted before the motion began", self)
         return self.cases[0]

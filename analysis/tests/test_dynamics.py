@@ -12,7 +12,7 @@ from PIL import Image
 
 import spinpass
 from spinpass.monitor import Monitor
-from spinpass.plot import facts, motion
+from spinpass.plot import motion
 from spinpass.plot.snapshots import wheel
 from spinpass.plot.style import Choices, journal
 

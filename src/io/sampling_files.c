@@ -25,7 +25,8 @@ static void add_rows(const sp_file *table, const sp_engine *engine, const sp_tri
     for (int k = 0; k < line->count; k++) {
         const sp_thermal_trial *state = &line->items[k];
         const sp_vector m = sp_mean_m(&engine->single->problem->hamiltonian, state->m);
-        const double distance = courses ? sp_standing_of(courses, sp_engine_smoothed(engine, k)).distance_rad : NAN;
+        const double distance =
+            courses ? sp_standing_of(courses, sp_engine_smoothed(engine, k), NULL).distance_rad : NAN;
         const double cells[] = {number, case_index, state->time_s, m.c[0], m.c[1], m.c[2], state->score, distance};
         sp_csv_row(table, cells, sizeof cells / sizeof *cells);
     }
@@ -134,12 +135,29 @@ static json_t *error_rate_case_json(const sp_sampling *s, int index) {
     return entry;
 }
 
+// NAN unless all pulses begin together and stay on, so that each row stands for a pulse of some length.
+static double pulse_start_of(const sp_problem *problem) {
+    double start = NAN;
+    for (int k = 0; k <= SP_TORQUES; k++) {
+        const sp_pulse_train *train = k < SP_TORQUES ? &problem->currents[k].pulses : &problem->dynamics.pulses;
+        for (int index = 0; index < train->count; index++) {
+            const sp_pulse *pulse = &train->pulses[index];
+            if ((pulse->start + pulse->duration) * (1 + 1e-9) < problem->dynamics.duration ||
+                fabs(pulse->start - start) > 0)
+                return NAN;
+            start = pulse->start;
+        }
+    }
+    return isnan(start) && sp_problem_has_current(problem) ? 0 : start < problem->dynamics.duration ? start : NAN;
+}
+
 void sp_report_error_rate(json_t *report, const sp_sampling *s, double seconds) {
     json_t *cases = json_array();
     for (int k = 0; k < s->driver.case_count; k++)
         json_array_append_new(cases, error_rate_case_json(s, k));
     for (const char *const *key = (const char *[]){"time_s", "m", "error_rate", NULL}; *key; key++)
         json_object_set(report, *key, json_object_get(json_array_get(cases, 0), *key));
+    json_object_set_new(report, "pulse_start_s", sp_json_number(pulse_start_of(s->engine->single->problem)));
     json_object_set_new(report, "cases", cases);
     report_cost(report, s, seconds);
 }

@@ -19,7 +19,7 @@ from ..rates import RATE_FILE
 from ..result import Result
 from ..sweeps import Sweep
 from ..trajectory import Dynamics
-from . import figures, files, gallery, motion, report, surveys
+from . import figures, files, gallery, motion, rare_events, report, surveys
 from .style import UNITS, Choices, journal, printable
 
 STATE_FIGURES = {"state": figures.state, "terms": figures.terms, "slices": figures.slices}
@@ -28,13 +28,14 @@ FIGURES: dict[str, Mapping[str, Callable[[Any, Choices], Figure]]] = {
     "run": {
         "path": figures.path,
         "arrhenius": figures.arrhenius,
+        "transitions": rare_events.transitions,
         "terms": figures.terms,
         "convergence": figures.convergence,
         "slices": figures.slices,
     },
     "relax": STATE_FIGURES,
     "modes": {"modes": gallery.modes, **STATE_FIGURES},
-    "search": {"saddles": gallery.saddles, "arrhenius": figures.arrhenius},
+    "search": {"saddles": gallery.saddles, "arrhenius": figures.arrhenius, "transitions": rare_events.transitions},
     "dynamics": motion.FIGURES,
     "sweep": surveys.FIGURES,
 }
@@ -67,7 +68,8 @@ def _parser() -> argparse.ArgumentParser:
         description="Draws a result folder: the energy along the path, with snapshots of the magnetisation beneath, "
         "and the lifetime if it has a rate; or a state and its modes; or the saddles of a search; "
         "or a dynamics against time; or the barriers of a sweep. "
-        "Several folders are compared on one plot. Prints the names of the files that it writes.",
+        "Several runs are compared on one plot, and a run after an error rate gives its transitions a path. "
+        "Prints the names of the files that it writes.",
     )
     add = parser.add_argument
     add("folders", nargs="+", metavar="FOLDER", help=f"a folder that {COMMANDS} wrote")
@@ -106,11 +108,22 @@ def _lacking(result: Result) -> dict[str, str]:
     if isinstance(result, Sweep):
         return surveys.pictures(result)
     has_rate = (result.folder / RATE_FILE).exists()
-    return {"arrhenius": "" if has_rate else f"a rate; run `spinpass rate` on {result.folder} first"}
+    sampled = has_rate and "sampling" in result.rate
+    harmonic = "a harmonic rate" if sampled else ""
+    return {
+        "arrhenius": harmonic if has_rate else f"a rate; run `spinpass rate` on {result.folder} first",
+        "transitions": "" if sampled and result.transitions else "a rate that `--method sampling` found",
+    }
+
+
+def _is_beside_a_path(results: Sequence[Result]) -> bool:
+    return len(results) == 2 and "error_rate" in results[0] and results[1].get("command") == "run"
 
 
 def _names(results: Sequence[Result], asked: str | None) -> list[str]:
     """The pictures to draw, once it is clear that these results have them."""
+    if _is_beside_a_path(results):
+        return _names(results[:1], asked or "transitions")
     for result in results:
         if result.get("command") not in (PICTURES if len(results) == 1 else ["run"]):
             wanted = COMMANDS if len(results) == 1 else "`run`, as a comparison needs"
@@ -120,7 +133,7 @@ def _names(results: Sequence[Result], asked: str | None) -> list[str]:
     offered = [name for name in pictures if not lacking.get(name)]
     if asked == "all":
         return offered
-    usual = [name for name in offered if name in (offered[0], "arrhenius", "passage", "maps")]
+    usual = [name for name in offered if name in (offered[0], "arrhenius", "transitions", "passage", "maps")]
     names = list(dict.fromkeys((asked or "").replace(",", " ").split())) or usual
     for name in names:
         if name in pictures and name not in offered:
@@ -180,6 +193,8 @@ def _plot(arguments: argparse.Namespace) -> None:
             return report.render(result, choices, choices.title or labels[0], frames())
         if name == "comparison":
             figure = figures.comparison(results, labels, choices)
+        elif name == "transitions" and _is_beside_a_path(results):
+            figure = rare_events.transitions(result, choices, results[1])
         else:
             figure = FIGURES[result.command][name](result, choices)
         return files.encode(figure, arguments.format, arguments.dpi)

@@ -125,7 +125,8 @@ def of_points(sweep: Sweep, choices: Choices) -> list[Fact]:
 def of_dynamics(result: Dynamics) -> list[Fact]:
     shared = [key for key in SETTINGS if key not in result.varied]
     facts = [("Every case" if result.varied else "Settings", case.label(shared)) for case in result.cases[:1] if shared]
-    facts += [("Repeats", str(result.repeats)), *result.summary()]
+    facts += [("Repeats", str(result.repeats))] if "repeats" in result else []
+    facts += result.summary()
     return _framed(result, [*facts, ("Steps", f"{result.cost.steps}, and {result.cost.rejected_steps} rejected")])
 
 
@@ -146,6 +147,9 @@ def of_rate(rate: Rate) -> list[Fact]:
     for label, key in (("Retention time", "retention"), ("That of final", "retention_of_final")):
         if retention := rate.get(key):
             facts.append((label, describe(retention) + _doubt(rate)))
+    if runs := rate.get("sampling"):
+        counts = f"{runs.runs} runs of {runs.trials} trials at each interface"
+        return _framed(rate, [*facts, ("Constants", rate.constants), ("Sampling", counts)])
     if weaker := rate.get("weaker"):
         facts.append(("The weaker end", weaker))
     if (retention := rate["retention"]) and "factors" in retention:

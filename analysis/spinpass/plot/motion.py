@@ -1,7 +1,7 @@
 """Whole figures of a dynamics."""
 
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from matplotlib.axes import Axes
@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from ..trajectory import Case, Dynamics, varied
-from . import passages, timelines
+from . import passages, rare_events, timelines
 from .cuts import Cut, Sample
 from .layout import (
     BELOW_AXES,
@@ -37,6 +37,10 @@ STACK_LEFT = LEFT + 0.18  # for labels of two lines
 
 def pictures(result: Dynamics) -> dict[str, str]:
     """Each picture's name, with what the result lacks for it, if anything."""
+    if "error_rate" in result:
+        untraced = "" if result.transitions else "snapshots, and an error that some trial made"
+        of_motion = dict.fromkeys([*FIGURES, "animation"], "a dynamics without error_rate")
+        return of_motion | {"error_rate": "", "transitions": untraced, "report": ""}
     unbegun = "" if result.cases else "a dynamics that has begun"
     return {
         "dynamics": "",
@@ -45,6 +49,7 @@ def pictures(result: Dynamics) -> dict[str, str]:
         "slices": unbegun,
         "animation": unbegun or ("" if len(result.snapshots) > 1 else "at least two snapshots"),
         "report": "",
+        **dict.fromkeys(("error_rate", "transitions"), "dynamics.error_rate in the config"),
     }
 
 
@@ -199,4 +204,11 @@ def frames(result: Dynamics, choices: Choices) -> Iterator[Figure]:
         yield from reel.show(Panel(snapshots[number], "\n".join([*whose, stack.clock.text(time)])))
 
 
-FIGURES = {"dynamics": dynamics, "passage": passage, "terms": terms, "slices": slices}
+FIGURES: dict[str, Callable[[Dynamics, Choices], Figure]] = {
+    "dynamics": dynamics,
+    "passage": passage,
+    "terms": terms,
+    "slices": slices,
+    "error_rate": rare_events.error_rate,
+    "transitions": rare_events.transitions,
+}

@@ -11,11 +11,18 @@ from ..rates import RATE_FILE
 from ..result import Result
 from ..sweeps import Sweep
 from ..trajectory import Dynamics
-from . import curves, facts, figures, gallery, motion, surveys
+from . import curves, facts, figures, gallery, motion, rare_events, surveys
 from .files import SCREEN_DPI, SIGNATURE, encode
 from .style import Choices, printable
 
-DYNAMICS_SECTIONS = {"dynamics": "Motion", "passage": "Passage", "slices": "Snapshots", "terms": "Energy by term"}
+DYNAMICS_SECTIONS = {
+    "dynamics": "Motion",
+    "passage": "Passage",
+    "slices": "Snapshots",
+    "terms": "Energy by term",
+    "error_rate": "Error rate",
+    "transitions": "Typical transitions",
+}
 
 PAGE = Template("""<!DOCTYPE html>
 <html lang="en">
@@ -86,7 +93,8 @@ def _body(result: Result, choices: Choices, frames: Sequence[bytes]) -> Iterator
     if result.get("mesh_check"):
         yield f"<h2>Mesh check</h2>{_table(facts.of_mesh_check(result, choices))}"
     if (result.folder / RATE_FILE).exists():
-        yield _section("Lifetime", figures.arrhenius(result, choices), facts.of_rate(result.rate))
+        draw = rare_events.transitions if "sampling" in result.rate else figures.arrhenius
+        yield _section("Lifetime", draw(result, choices), facts.of_rate(result.rate))
     if result.command == "search":
         yield _section("Saddles", gallery.saddles(result, choices))
         return

@@ -9,6 +9,7 @@
 #include <string.h>
 
 enum { STAGES = 4, STATE = 0, HALF_WAY, RATES = HALF_WAY + 2, FIELDS = RATES + STAGES };
+enum { MOVED, SMOOTHED, GRADIENT, RESULTS };
 enum { MOST_SMOOTHING = 100 };
 
 // A processor takes few sites through many steps, within its cache, and gains from joining only what fills its lanes.
@@ -17,8 +18,8 @@ static void choose_sizes(sp_engine *e) {
     const sp_hamiltonian *h = &e->single->problem->hamiltonian;
     const bool on_gpu = strcmp(e->single->backend, "cuda") == 0, transforms = sp_copies_are_transformed(h);
     const double sites = (double)h->sites, threads = omp_get_max_threads();
-    const double copies = on_gpu ? fmin(32768 / sites, transforms ? 64 : 4096) : (transforms ? 128 : 256) / sites;
-    e->copies = sp_copies_can_join(h) && copies >= 2 ? 1 << (int)log2(copies) : 1;
+    const double copies = on_gpu ? fmin(32768 / sites, transforms ? 64 : 4096) : (transforms ? 64 : 320) / sites;
+    e->copies = !sp_copies_can_join(h) || copies < 2 ? 1 : transforms ? 1 << (int)log2(copies) : (int)copies;
     const double each = sites * e->copies;
     e->jobs = (int)(on_gpu ? sp_clamp((1 << 20) / each, 1, 1024) : sp_clamp(threads * 4096 / each, 1, 1024));
 }
@@ -78,7 +79,7 @@ void sp_engine_take(sp_engine *e, sp_thermal_trial *trial) {
         const int room = e->room + e->room / 4 + 64;
         sp_thermal_trial **batch = (sp_thermal_trial **)sp_reallocate((void *)e->batch, room, sizeof(void *), &error);
         e->batch = batch ? batch : e->batch;
-        double *moved = sp_reallocate(e->moved, room, 2 * state_size(e) * sizeof *moved, &error);
+        double *moved = sp_reallocate(e->moved, room, RESULTS * state_size(e) * sizeof *moved, &error);
         e->moved = moved ? moved : e->moved;
         if (!batch || !moved) {
             sp_solver_fail(e->solver, error.message);
@@ -106,16 +107,22 @@ static void upload(sp_engine *e, int job, int first) {
     sp_field_copy(e->solver, field_of(e, job, STATE), e->solver->precision, e->exact.memory, SP_DOUBLE);
 }
 
-static void download(sp_engine *e, int job, int first, bool smoothed) {
+static void download(sp_engine *e, int job, int first, int result) {
     const int64_t sites = e->single->problem->grid.sites;
-    sp_field_copy(e->solver, e->exact.memory, SP_DOUBLE, field_of(e, job, STATE), e->solver->precision);
+    sp_field_copy(e->solver, e->exact.memory, SP_DOUBLE, field_of(e, job, result == GRADIENT ? RATES : STATE),
+                  e->solver->precision);
     sp_download(e->solver, e->host, e->exact.memory);
     for (int copy = 0; copy < e->copies && first + copy < e->count; copy++) {
-        double *m = e->moved + (2 * (int64_t)(first + copy) + smoothed) * 3 * sites;
+        double *m = e->moved + (RESULTS * (int64_t)(first + copy) + result) * 3 * sites;
         for (int c = 0; c < 3; c++)
             for (int64_t site = 0; site < sites; site++)
                 m[c * sites + site] = e->host[(c * e->copies + copy) * sites + site];
     }
+}
+
+static void download_jobs(sp_engine *e, int first, int jobs, int result) {
+    for (int k = 0; k < jobs; k++)
+        download(e, k, (first + k) * e->copies, result);
 }
 
 // The classical Runge-Kutta method. All its stages see the same thermal field, which makes this Stratonovich's
@@ -168,17 +175,24 @@ static int64_t take_steps(sp_engine *e, int jobs, uint32_t stream, const sp_case
 }
 
 // The gradient flow, for about the time in which it would relax the stiffest smooth mode.
-static void smooth_jobs(sp_engine *e, int jobs) {
+static void smooth_jobs(sp_engine *e, int first, int jobs) {
     sp_solver *solver = e->solver;
     for (int k = 0; k < jobs; k++) {
         void *m = field_of(e, k, STATE), *gradient = field_of(e, k, RATES);
         e->evaluations[k] = sp_evaluate_job_for(solver, m, gradient, NULL);
         e->moves[k] = (sp_move_job){m, m, {gradient}, {-1 / solver->scales.stiffest}};
     }
-    for (int step = 0; step < e->smoothing; step++) {
+    if (e->wants_gradients) {
         sp_evaluate(solver, solver->precision, e->evaluations, jobs, NULL);
+        download_jobs(e, first, jobs, GRADIENT);
+    }
+    for (int step = 0; step < e->smoothing; step++) {
+        if (step > 0 || !e->wants_gradients)
+            sp_evaluate(solver, solver->precision, e->evaluations, jobs, NULL);
         sp_move(solver, solver->precision, e->moves, jobs);
     }
+    if (e->smoothing > 0)
+        download_jobs(e, first, jobs, SMOOTHED);
 }
 
 int64_t sp_engine_move(sp_engine *e, const sp_case *driven, double from, double until, bool smooth) {
@@ -189,18 +203,14 @@ int64_t sp_engine_move(sp_engine *e, const sp_case *driven, double from, double 
         for (int k = 0; k < jobs; k++)
             upload(e, k, (first + k) * e->copies);
         steps = take_steps(e, jobs, e->stream + first, driven, from, until);
-        for (int k = 0; k < jobs; k++)
-            download(e, k, (first + k) * e->copies, false);
-        if (smooth && e->smoothing > 0) {
-            smooth_jobs(e, jobs);
-            for (int k = 0; k < jobs; k++)
-                download(e, k, (first + k) * e->copies, true);
-        }
+        download_jobs(e, first, jobs, MOVED);
+        if (smooth)
+            smooth_jobs(e, first, jobs);
     }
     if (!sp_wait(e->solver) || e->single->interrupted)
         return -1;
     for (int k = 0; k < e->count; k++) {
-        memcpy(e->batch[k]->m, e->moved + 2 * state_size(e) * k, state_size(e) * sizeof *e->moved);
+        memcpy(e->batch[k]->m, e->moved + RESULTS * state_size(e) * k, state_size(e) * sizeof *e->moved);
         e->batch[k]->time_s += until - from;
     }
     e->step += steps;
@@ -208,7 +218,11 @@ int64_t sp_engine_move(sp_engine *e, const sp_case *driven, double from, double 
 }
 
 const double *sp_engine_smoothed(const sp_engine *e, int index) {
-    return e->moved + (2 * (size_t)index + (e->smoothing > 0)) * state_size(e);
+    return e->moved + (RESULTS * (size_t)index + (e->smoothing > 0 ? SMOOTHED : MOVED)) * state_size(e);
+}
+
+const double *sp_engine_gradient(const sp_engine *e, int index) {
+    return e->moved + (RESULTS * (size_t)index + GRADIENT) * state_size(e);
 }
 
 static double energy_of(sp_solver *solver, const double *m) {
@@ -232,21 +246,22 @@ bool sp_engine_weigh(sp_engine *e, sp_trials *line, const double *start) {
     return !sp_solver_failed(e->single);
 }
 
-double sp_mobility(const sp_hamiltonian *h) {
+static double mean_response(const sp_hamiltonian *h, bool damping) {
     double sum = 0, moment = 0;
     for (int64_t site = 0; site < h->sites; site++) {
         const sp_kind *kind = &h->kinds[h->kind_of[site]];
         if (sp_kind_can_move(kind)) {
-            sum += kind->moment * kind->gamma * kind->alpha / (1 + kind->alpha * kind->alpha);
+            sum += kind->moment * kind->gamma * (damping ? kind->alpha : 1) / (1 + kind->alpha * kind->alpha);
             moment += kind->moment;
         }
     }
     return sum / moment;
 }
 
-double sp_largest_gamma(const sp_hamiltonian *h) {
-    double gamma = 0;
-    for (const sp_kind *kind = h->kinds; kind < h->kinds + h->kind_count; kind++)
-        gamma = fmax(gamma, sp_kind_can_move(kind) ? kind->gamma : 0);
-    return gamma;
+double sp_gyration(const sp_hamiltonian *h) {
+    return mean_response(h, false);
+}
+
+double sp_mobility(const sp_hamiltonian *h) {
+    return mean_response(h, true);
 }

@@ -21,7 +21,8 @@ typedef struct {
 
     sp_thermal_trial **batch; // what the next move takes
     int count, room;
-    double *moved; // for each of those, its new state and then that smoothed
+    double *moved; // for each of those, its new state, that smoothed, and its gradient
+    bool wants_gradients;
 
     // The next step's thermal field. Each job adds its place to the stream.
     int64_t step;
@@ -45,10 +46,14 @@ int64_t sp_engine_move(sp_engine *engine, const sp_case *driven, double from, do
 // After a move that was to `smooth`: a trial of the batch without its short spin waves, which say nothing of its fate.
 const double *sp_engine_smoothed(const sp_engine *engine, int index);
 
+// The same for its gradient, as a tangent field, if the engine `wants_gradients`.
+const double *sp_engine_gradient(const sp_engine *engine, int index);
+
 // Smooths a line of states as a batch, and gives each the energy of that as its score, in joules above the host field
 // `start`. False after a failure or an interruption.
 bool sp_engine_weigh(sp_engine *engine, sp_trials *line, const double *start);
 
-// kT / mean moment times this is the diffusion constant of a state along any one direction, in rad^2 / s.
+// The means of gamma / (1 + alpha^2), and of alpha times that. The second, times kT over the mean moment, is the
+// diffusion constant of a state along any one direction, in rad^2 / s.
+double sp_gyration(const sp_hamiltonian *h);
 double sp_mobility(const sp_hamiltonian *h);
-double sp_largest_gamma(const sp_hamiltonian *h);

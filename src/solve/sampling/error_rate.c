@@ -34,7 +34,7 @@ static double resampling_interval(const sp_engine *engine, const sp_case *driven
     const sp_hamiltonian *h = &engine->single->problem->hamiltonian;
     const double mobility = sp_mobility(h), moment = h->mean_moment * (double)engine->single->scales.free_sites;
     const double by_heat = 0.035 * 0.035 * moment / (2 * mobility * SP_BOLTZMANN * driven->temperature),
-                 by_torque = 0.2 / (sp_largest_gamma(h) * sp_drive_torque_peak(&engine->joined, driven)),
+                 by_torque = 0.2 / (hypot(sp_gyration(h), mobility) * sp_drive_torque_peak(&engine->joined, driven)),
                  by_damping = 0.5 / (mobility * engine->single->scales.local);
     return fmax(fmin(by_heat, fmin(by_torque, by_damping)), 2 * sp_engine_time_step(engine, driven));
 }

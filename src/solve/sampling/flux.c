@@ -53,12 +53,37 @@ static double slope_of(const sp_course *course) {
     return sum / climbed;
 }
 
-// The square of the distance at which the first well's parabola has risen by kT.
-static double squared_width_of(const sp_course *course) {
-    const sp_waymark *mark = course->marks + 1;
-    while (mark < course->marks + course->top && mark->energy < 1)
-        mark++;
-    return mark->distance_rad * mark->distance_rad / mark->energy;
+// The first that lies kT above the start, where the well is still a parabola.
+static int foot_of(const sp_course *course) {
+    int foot = 1;
+    while (foot < course->top && course->marks[foot].energy < 1)
+        foot++;
+    return foot;
+}
+
+// The time in which a cold state slides down the middle of the climb by kT, if that is less than `by_damping` alone.
+// Precession can make it so, as it does for a wall.
+static double sliding_time(const sp_flux *plan, sp_engine *engine, double by_damping, sp_error *error) {
+    enum { LOOKS = 200 };
+    const sp_course *lowest = plan->courses.courses;
+    int middle = 0;
+    while (lowest->marks[middle].energy < 0.6 * lowest->marks[lowest->top].energy)
+        middle++;
+    const double fall = lowest->marks[middle].energy / 3, span = fall * by_damping / LOOKS;
+    sp_trials cold = {.size = lowest->states.size};
+    sp_thermal_trial *trial = sp_trials_add(&cold, lowest->states.items[middle], error);
+    sp_engine_gather(engine);
+    if (trial)
+        sp_engine_take(engine, trial);
+    int last_high = 1;
+    for (int look = 1;
+         trial && look <= LOOKS && sp_engine_move(engine, &(sp_case){.field = plan->driven.field}, 0, span, true) >= 0;
+         look++)
+        if (sp_standing_of(&plan->courses, sp_engine_smoothed(engine, 0), NULL).progress >
+            lowest->marks[middle].progress - fall)
+            last_high = look;
+    sp_trials_clear(&cold);
+    return by_damping * last_high / LOOKS;
 }
 
 // Between two looks a state slides down the paths by about kT, and heat moves it as far.
@@ -67,23 +92,31 @@ bool sp_flux_plan(sp_flux *plan, sp_engine *engine, const sp_paths *paths, doubl
     const sp_problem *problem = engine->single->problem;
     *plan = (sp_flux){.driven = {sp_vector_load(problem->field, 1, 0), 1, temperature, seed},
                       .begin_s = when_currents_settle(problem)};
+    engine->wants_gradients = true;
     if (!sp_courses_lay(&plan->courses, engine, paths, temperature, error))
         return false;
     const sp_course *lowest = plan->courses.courses;
     const double diffusion =
         sp_mobility(&problem->hamiltonian) * SP_BOLTZMANN * temperature / problem->hamiltonian.mean_moment;
     const double step = sp_engine_time_step(engine, &plan->driven), period = sp_period_of_currents(problem);
-    plan->relaxation_s = squared_width_of(lowest) / (4 * diffusion);
-    const double orbit = sp_oval_period(engine->single, lowest->states.items[0].m, lowest->states.items[1].m);
-    const double look_s = fmin(fmin(1 / (diffusion * pow(slope_of(lowest), 2)), plan->relaxation_s / 2),
-                               orbit > 0 ? orbit / SP_LOOKS_AN_ORBIT : INFINITY);
+    const int foot = foot_of(lowest);
+    const double by_damping = 1 / (diffusion * pow(slope_of(lowest), 2)),
+                 sliding = sliding_time(plan, engine, by_damping, error);
+    const double orbit = sp_oval_period(engine->single, lowest->states.items[foot - 1].m, lowest->states.items[foot].m);
+    const double steepening = (lowest->marks[foot].energy - lowest->marks[foot - 1].energy) /
+                              (lowest->marks[foot].distance_rad - lowest->marks[foot - 1].distance_rad);
+    plan->relaxation_s = lowest->marks[foot].energy / (steepening * steepening * diffusion);
+    const double look_s = fmin(fmin(sliding, plan->relaxation_s / 2), orbit > 0 ? orbit / SP_LOOKS_AN_ORBIT : INFINITY);
     plan->look_s = step * fmax(round(look_s / step), 1);
     plan->phases = (int)sp_clamp(ceil(period / plan->look_s), 1, 1e9);
     if (period > 0)
         plan->look_s = fmax(floor(plan->look_s / period), 1) * period / plan->phases;
     plan->patience = (int)sp_clamp(ceil(orbit / plan->look_s), 2, 1e6);
     plan->stay = (int)fmax(plan->patience, 4);
-    return sp_solver_finish(engine->single, error);
+    return sp_solver_finish(engine->solver, error) && sp_solver_finish(engine->single, error) &&
+           error->status == SPINPASS_OK &&
+           (!engine->single->interrupted ||
+            sp_fail(error, SPINPASS_INTERRUPTED, "The rate was interrupted, and the folder is unchanged."));
 }
 
 void sp_flux_free(sp_flux *plan) {
@@ -99,7 +132,7 @@ static void begin(sp_sampling *s, sp_sampling_run *run) {
     run->flux =
         (sp_flux_run){SP_SETTLING, .window = plan->phases * ceil(2 * plan->relaxation_s / plan->look_s / plan->phases),
                       .earlier = -INFINITY, .home = -INFINITY};
-    for (int k = 0; k < s->share.order.trials / 4; k++)
+    for (int k = 0; k < s->share.order.trials / 8; k++)
         sp_trials_add(&run->living, start_of(plan), s->error);
 }
 
@@ -141,12 +174,8 @@ static void settle(sp_sampling *s, sp_sampling_run *run) {
         *f = (sp_flux_run){SP_SETTLING, .window = isinf(f->earlier) ? f->window : 2 * f->window, .earlier = mean,
                            .home = -INFINITY};
     else
-        *f = (sp_flux_run){SP_COUNTING,
-                           .window = 2 * f->window,
-                           .home = mean,
-                           .level = mean + 1.5 * spread,
-                           .step = fmin(spread, LONGEST_STEP),
-                           .chance = 1,
+        *f = (sp_flux_run){SP_REHEARSING,          .window = 2 * f->window, .home = mean,
+                           .level = mean + spread, .step = fmin(spread, 2), .chance = 1,
                            .rung_chance = INFINITY};
     for (int k = 0; k < SP_RUNGS; k++)
         f->rungs[k] = -INFINITY;
@@ -225,20 +254,38 @@ static void keep_crossing(sp_sampling *s, sp_sampling_run *run, sp_thermal_trial
         sp_trials_add(&run->arrived, crossing, s->error);
 }
 
-// The trials first forget that they all began as having left home.
-static void count_crossings(sp_sampling *s, sp_sampling_run *run) {
+static void note_crossings(sp_sampling *s, sp_sampling_run *run) {
     const sp_flux *plan = s->driver.plan;
-    sp_flux_run *f = &run->flux;
-    const double counted = f->looks - fmax(f->window, 12 * plan->stay);
     for (sp_thermal_trial *trial = run->living.items; trial < run->living.items + run->living.count; trial++) {
-        const bool crosses = !trial->left_home && has_reached(plan, trial, f->level);
-        if (crosses && counted > 0)
+        const bool crosses = !trial->left_home && has_reached(plan, trial, run->flux.level);
+        if (crosses)
             keep_crossing(s, run, *trial);
         trial->left_home = crosses || (trial->left_home && trial->home < plan->stay);
         if (has_finished(plan, trial))
             restart(plan, trial, run->living.size);
     }
-    if (counted < f->window)
+}
+
+// The trials first forget that they all began as having left home. Their crossings meanwhile tell how long to count,
+// for all else will descend from those that follow.
+static void rehearse(sp_sampling *s, sp_sampling_run *run) {
+    const sp_flux *plan = s->driver.plan;
+    sp_flux_run *f = &run->flux;
+    note_crossings(s, run);
+    if (f->looks < fmax(f->window, 12 * plan->stay))
+        return;
+    const double wanted = f->looks * sp_clamp(0.2 * s->share.order.trials / (f->crossings + 1), 0.5, 8);
+    f->window = plan->phases * ceil(wanted / plan->phases);
+    f->stage = SP_COUNTING;
+    f->looks = f->crossings = 0;
+    sp_trials_clear(&run->arrived);
+}
+
+static void count_crossings(sp_sampling *s, sp_sampling_run *run) {
+    const sp_flux *plan = s->driver.plan;
+    const sp_flux_run *f = &run->flux;
+    note_crossings(s, run);
+    if (f->looks < f->window)
         return;
     run->values[SP_FLUX_FIRST] = f->crossings / (f->window * plan->look_s * run->living.count);
     launch(s, run);
@@ -297,7 +344,9 @@ static void look(sp_sampling *s) {
         for (sp_thermal_trial *trial = run->living.items; trial < run->living.items + run->living.count; trial++) {
             if (trial->phase != phase)
                 continue;
-            const sp_standing standing = sp_standing_of(&plan->courses, sp_engine_smoothed(s->engine, index++));
+            const sp_standing standing = sp_standing_of(&plan->courses, sp_engine_smoothed(s->engine, index),
+                                                        sp_engine_gradient(s->engine, index));
+            index++;
             trial->phase = next;
             trial->score = standing.progress;
             trial->home = count_on(plan, trial->home, !standing.finished && standing.progress < run->flux.home);
@@ -308,6 +357,8 @@ static void look(sp_sampling *s) {
         run->flux.looks++;
         if (run->flux.stage == SP_SETTLING)
             settle(s, run);
+        else if (run->flux.stage == SP_REHEARSING)
+            rehearse(s, run);
         else if (run->flux.stage == SP_COUNTING)
             count_crossings(s, run);
         else

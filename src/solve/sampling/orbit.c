@@ -16,8 +16,7 @@ static sp_vector tilt_at(const sp_hamiltonian *h, const double *m, const double 
     return !sp_site_can_move(h, site) ? (sp_vector){{0}} : turned ? across : sp_vector_cross(across, spin);
 }
 
-// The Hessian in tesla along the tilt, or along m x that.
-static double stiffness_of(sp_solver *solver, const double *m, const double *tilt, bool turned) {
+double sp_stiffness_along(sp_solver *solver, const double *m, const double *tilt, bool turned) {
     enum { STATE, GRADIENT, FIELD, TANGENT, CHANGE, FIELDS };
     const sp_hamiltonian *h = &solver->problem->hamiltonian;
     double *host = sp_solver_allocate(solver, sp_host_field_size(h), sizeof *host);
@@ -42,13 +41,13 @@ static double stiffness_of(sp_solver *solver, const double *m, const double *til
     return stiffness;
 }
 
-// omega = gamma sqrt(a b), and the energy falls at the rate alpha gamma (a + b).
+// omega = gyration sqrt(a b), and the energy falls at the rate mobility (a + b).
 static orbit orbit_through(sp_solver *solver, const double *m, const double *tilt) {
     const sp_hamiltonian *h = &solver->problem->hamiltonian;
-    const double a = stiffness_of(solver, m, tilt, false), b = stiffness_of(solver, m, tilt, true);
+    const double a = sp_stiffness_along(solver, m, tilt, false), b = sp_stiffness_along(solver, m, tilt, true);
     if (!(a > 0 && b > 0))
         return (orbit){0, 0};
-    const double period = 2 * SP_PI / (sp_largest_gamma(h) * sqrt(a * b));
+    const double period = 2 * SP_PI / (sp_gyration(h) * sqrt(a * b));
     return (orbit){period, fmax(a / b, b / a) * exp(-sp_mobility(h) * (a + b) * period / 4)};
 }
 

@@ -1,6 +1,7 @@
 #include "solve/sampling/progress.h"
 
 #include "base/constants.h"
+#include "solve/sampling/orbit.h"
 
 #include <stdlib.h>
 
@@ -41,9 +42,60 @@ static double reading_of(const sp_courses *all, const sp_ruler *ruler, const dou
     double sum = 0;
     for (int64_t site = 0; site < sites; site++) {
         const double gap = sp_chord_squared(m, ruler->reference, sites, site);
-        sum += all->weights[site] * (ruler->power == 2 ? gap * gap : gap);
+        sum += all->weights[site] * (ruler->floor > 0 ? gap * gap / (gap + ruler->floor) : gap);
     }
     return ruler->kind == SP_FROM_START ? sum : -sum;
+}
+
+// The derivative of a site's part in a distance.
+static double rise_of(const sp_ruler *ruler, double gap) {
+    return ruler->floor > 0 ? 1 - pow(ruler->floor / (gap + ruler->floor), 2) : 1;
+}
+
+// But for a positive factor, the ruler's derivative by a spin is w times this times the reference. `centre` is the
+// texture's.
+static double pull_on(const sp_courses *all, const sp_ruler *ruler, const double *m, sp_vector centre, int64_t site) {
+    const sp_grid *grid = &all->problem->grid;
+    const double gap = sp_chord_squared(m, ruler->reference, grid->sites, site);
+    if (ruler->kind != SP_SHIFT)
+        return (ruler->kind == SP_FROM_START ? -1 : 1) * rise_of(ruler, gap);
+    const sp_vector moved = sp_grid_in_cells(grid, sp_vector_mix(1, centre, -1, ruler->origin)),
+                    ahead = sp_grid_in_cells(grid, sp_grid_offset(grid, centre, site));
+    double sum = 0;
+    for (int axis = 0; axis < 3; axis++)
+        sum += grid->periodic[axis] ? 0 : moved.c[axis] * ahead.c[axis] / pow(grid->cells[axis], 2);
+    return -gap * sum;
+}
+
+static sp_vector centre_for(const sp_courses *all, const sp_ruler *ruler, const double *m) {
+    return ruler->kind == SP_SHIFT ? centre_of_texture(all, ruler->reference, m) : ruler->origin;
+}
+
+// The energy's slope along the direction across the ruler's gradient. Precession moves the ruler at gamma times that.
+static double speed_of(const sp_courses *all, const sp_ruler *ruler, const double *m, const double *gradient) {
+    const int64_t sites = all->problem->grid.sites;
+    const sp_vector centre = centre_for(all, ruler, m);
+    double slope = 0, squared = 1e-300;
+    for (int64_t site = 0; site < sites; site++) {
+        const double pull = sqrt(all->weights[site]) * pull_on(all, ruler, m, centre, site);
+        const sp_vector across =
+            sp_vector_cross(sp_vector_load(ruler->reference, sites, site), sp_vector_load(m, sites, site));
+        slope += pull * sp_vector_dot(across, sp_vector_load(gradient, sites, site));
+        squared += pull * pull * sp_vector_dot(across, across);
+    }
+    return slope / sqrt(squared);
+}
+
+// Along that direction; 0 where it has none.
+static double stiffness_across(const sp_courses *all, const sp_ruler *ruler, sp_solver *solver, const double *m) {
+    const int64_t sites = all->problem->grid.sites;
+    const sp_vector centre = centre_for(all, ruler, m);
+    double *tilt = sp_solver_allocate(solver, 3 * sites, sizeof *tilt);
+    for (int64_t k = 0; tilt && k < 3 * sites; k++)
+        tilt[k] = ruler->reference[k] * pull_on(all, ruler, m, centre, k % sites);
+    const double stiffness = tilt ? fmax(sp_stiffness_along(solver, m, tilt, true), 0) : 0;
+    free(tilt);
+    return stiffness;
 }
 
 // The length of a distance's gradient on the spheres, in the metric of a path.
@@ -51,7 +103,7 @@ static double steepness_of(const sp_courses *all, const sp_ruler *ruler, const d
     const int64_t sites = all->problem->grid.sites;
     double sum = 0;
     for (int64_t site = 0; site < sites; site++) {
-        const double gap = sp_chord_squared(m, ruler->reference, sites, site), factor = ruler->power == 2 ? 4 * gap : 2;
+        const double gap = sp_chord_squared(m, ruler->reference, sites, site), factor = 2 * rise_of(ruler, gap);
         sum += all->weights[site] * factor * factor * gap * fmax(1 - gap / 4, 0);
     }
     return sqrt(sum);
@@ -73,11 +125,11 @@ static double alignment_of(const sp_courses *all, const sp_course *course, const
 
 static sp_ruler distance_ruler(const sp_courses *all, const sp_course *course, int kind) {
     const sp_trials *states = &course->states;
-    sp_ruler ruler = {kind, states->items[kind == SP_FROM_START ? 0 : states->count - 1].m, .power = 1};
+    sp_ruler ruler = {kind, states->items[kind == SP_FROM_START ? 0 : states->count - 1].m, .floor = 0};
     double reversed = 0;
     for (int64_t site = 0; site < all->problem->grid.sites; site++)
         reversed += 4 * all->weights[site];
-    ruler.power += fabs(reading_of(all, &ruler, states->items[course->top].m)) < reversed / 10;
+    ruler.floor = fabs(reading_of(all, &ruler, states->items[course->top].m)) < reversed / 10 ? 0.5 : 0;
     return ruler;
 }
 
@@ -163,12 +215,14 @@ static bool calibrate(const sp_courses *all, sp_course *course, sp_engine *engin
     for (int k = 1; k <= last; k++) {
         const double *m = sp_engine_smoothed(engine, k), way = marks[k].distance_rad - marks[k - 1].distance_rad;
         marks[k].reading = fmax(reading_of(all, &course->ruler, m), marks[k - 1].reading);
+        marks[k].stiffness_T = stiffness_across(all, &course->ruler, engine->single, course->states.items[k].m);
         marks[k].progress = marks[k - 1].progress + fmax(fabs(marks[k].energy - marks[k - 1].energy),
                                                          LEAST_CLIMB * way / marks[last].distance_rad);
         if (k <= course->top ||
             reading_of(all, &course->finish, sp_engine_smoothed(engine, k - 1)) < course->finish_reading)
             course->finish_progress = marks[k].progress;
     }
+    marks->stiffness_T = marks[1].stiffness_T;
     return true;
 }
 
@@ -209,6 +263,10 @@ bool sp_courses_lay(sp_courses *all, sp_engine *engine, const sp_paths *paths, d
     const sp_hamiltonian *h = &problem->hamiltonian;
     *all = (sp_courses){problem, sp_allocate(h->sites, sizeof *all->weights, error),
                         .courses = sp_allocate(paths->count, sizeof *all->courses, error)};
+    // The kinetic energy must not count too much, lest trials advance by that alone; nor where damping outweighs
+    // precession.
+    all->kinetic_weight = fmin(sp_gyration(h) / sp_mobility(h), 1) * h->mean_moment / (SP_BOLTZMANN * temperature);
+    all->least_stiffness_T = engine->single->scales.local / 8;
     bool laid = all->weights && all->courses;
     for (int64_t site = 0; laid && site < h->sites; site++)
         all->weights[site] = sp_site_can_move(h, site) ? h->kinds[h->kind_of[site]].moment / h->mean_moment : 0;
@@ -228,11 +286,11 @@ void sp_courses_free(sp_courses *all) {
 static sp_standing standing_at(const sp_course *course, double reading) {
     const sp_waymark *low = course->marks, *high = low + course->states.count - 1;
     if (reading >= high->reading)
-        return (sp_standing){high->progress, high->distance_rad, false};
+        return (sp_standing){high->progress, high->distance_rad, high->stiffness_T, false};
     if (reading < low->reading) {
         const sp_waymark *top = low[course->top].reading > low->reading ? &low[course->top] : high;
         return (sp_standing){top->progress * (reading - low->reading) / (top->reading - low->reading + 1e-30), 0,
-                             false};
+                             low->stiffness_T, false};
     }
     while (high - low > 1) {
         const sp_waymark *middle = low + (high - low) / 2;
@@ -240,14 +298,17 @@ static sp_standing standing_at(const sp_course *course, double reading) {
     }
     const double part = (reading - low->reading) / (high->reading - low->reading);
     return (sp_standing){low->progress + part * (high->progress - low->progress),
-                         low->distance_rad + part * (high->distance_rad - low->distance_rad), false};
+                         low->distance_rad + part * (high->distance_rad - low->distance_rad),
+                         fmax(low->stiffness_T, high->stiffness_T), false};
 }
 
-sp_standing sp_standing_of(const sp_courses *all, const double *m) {
-    sp_standing best = {-INFINITY, 0, false};
+sp_standing sp_standing_of(const sp_courses *all, const double *m, const double *gradient) {
+    sp_standing best = {.progress = -INFINITY};
     for (const sp_course *course = all->courses; course < all->courses + all->count; course++) {
         const double reading = reading_of(all, &course->ruler, m);
-        const sp_standing own = standing_at(course, reading);
+        sp_standing own = standing_at(course, reading);
+        const double speed = gradient ? fmax(speed_of(all, &course->ruler, m, gradient), 0) : 0;
+        own.progress += all->kinetic_weight * speed * speed / (2 * (own.stiffness_T + all->least_stiffness_T));
         const bool finished = best.finished || (course->finish.kind == course->ruler.kind
                                                     ? reading
                                                     : reading_of(all, &course->finish, m)) >= course->finish_reading;

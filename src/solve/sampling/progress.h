@@ -3,6 +3,8 @@
 // Each path gets a ruler: a number of the state that grows along it, and is the same for the path's symmetric copies. A
 // state has come as far as the energy that the path has climbed, and then lost, where it reads the same. Of all paths
 // the largest figure counts, so no mechanism is passed over.
+//
+// Precession gives a texture inertia, and it gets over a barrier only with a run-up. So its kinetic energy counts too.
 #pragma once
 
 #include "solve/band/path.h"
@@ -10,12 +12,12 @@
 
 typedef struct {
     enum {
-        SP_FROM_START, // sum w |m - reference|^(2 power)
+        SP_FROM_START, // sum w g^2 / (g + floor), with g = |m - reference|^2
         SP_TO_END,     // minus that
         SP_SHIFT       // the square of how far the texture on the reference has moved, in parts of the sample's size
     } kind;
     const double *reference;
-    int power;        // 2 for a change of few sites, which the heat of all others would hide
+    double floor;     // for a change of few sites, which the small tilts of all others would hide
     sp_vector origin; // of the shift
 } sp_ruler;
 
@@ -24,6 +26,7 @@ typedef struct {
     double energy;       // in kT, above the start
     double distance_rad; // from the start
     double reading, progress;
+    double stiffness_T; // along the direction from which precession drives the ruler
 } sp_waymark;
 
 // A path as far as its first deep well.
@@ -42,6 +45,7 @@ typedef struct {
     double *weights;    // each site's moment over the mean, or 0 if it cannot move
     sp_course *courses; // the lowest path's is the first
     int count;
+    double kinetic_weight, least_stiffness_T; // the first turns mean moments times tesla into progress
 } sp_courses;
 
 // They must be freed, even after a failure.
@@ -51,8 +55,9 @@ void sp_courses_free(sp_courses *all);
 typedef struct {
     double progress;
     double distance_rad; // along the path that gives it
+    double stiffness_T;
     bool finished;
 } sp_standing;
 
-// Of a smoothed state.
-sp_standing sp_standing_of(const sp_courses *all, const double *m);
+// Of a smoothed state, with the gradient that it had before; that may be NULL.
+sp_standing sp_standing_of(const sp_courses *all, const double *m, const double *gradient);

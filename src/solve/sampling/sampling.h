@@ -14,7 +14,7 @@ enum { SP_TRANSITIONS = 3, SP_RUNGS = 5, SP_MOST_SHARES = 4096 };
 
 // Where a run of forward flux sampling stands.
 typedef struct {
-    enum { SP_SETTLING, SP_COUNTING, SP_CLIMBING } stage;
+    enum { SP_SETTLING, SP_REHEARSING, SP_COUNTING, SP_CLIMBING } stage;
     double looks, window;                   // so far in this part of the stage, and the length of that part
     double sum, squares, earlier;           // of the scores in the window, and their mean in the one before
     double home, level, step;               // the first well's edge, the next interface, and its distance from the last

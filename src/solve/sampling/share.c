@@ -8,8 +8,8 @@
 
 // A batch that fills a GPU.
 static const double BATCH_SITES = 1 << 20, BATCH_TRIALS = 1 << 14;
-// A trial's state is also among the marks, in the engine's hands twice, and in a checkpoint or a resampling.
-static const double STATES_A_TRIAL = 6;
+// A trial's state is also among the marks, in the engine's hands three times, and in a checkpoint or a resampling.
+static const double STATES_A_TRIAL = 7;
 
 static int runs_at_once(const sp_sampling *s) {
     const double trials = fmin(BATCH_SITES / (double)s->engine->joined.grid.sites, BATCH_TRIALS);

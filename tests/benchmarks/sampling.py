@@ -1,0 +1,289 @@
+"""Sampling against exact values, plain dynamics and harmonic lifetimes. README.md describes the parts."""
+
+import argparse
+import csv
+import json
+import math
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from solver import parse_with_program
+
+BOLTZMANN = 1.380649e-23
+UP_TO_DOWN = """temperature = 300;
+initial = { type = "uniform"; m = (0, 0, 1); };
+final = { type = "uniform"; m = (0, 0, -1); };
+"""
+
+
+def spin(size_m: tuple[float, ...], anisotropy: float, more: str) -> str:
+    return f"""mesh = {{ cells = (1, 1, 1); cell_size = {size_m}; }};
+material = {{ Ms = 1e6; Ku1 = {anisotropy}; alpha = 0.01; }};
+via = ({{ type = "uniform"; m = (1, 0, 0); }});
+{UP_TO_DOWN}{more}"""
+
+
+def current(density: float, start_s: float = 0) -> str:
+    return (
+        f"current = {{ slonczewski = {{ J = {-density}; p = (0, 0, 1); pulses = ({{ start = {start_s}; }}); }}; }};\n"
+    )
+
+
+# Each with its command, its duration, and the answer of the Fokker-Planck equation.
+EXACT = {
+    "20 kT at 0.3 Jc": (
+        "rate",
+        spin((1e-8, 1e-8, 3.3135576e-9), 2.5e5, "demag = false;" + current(1.51025406e10)),
+        1,
+        70660.57,
+    ),
+    "biaxial": ("rate", spin((1.0347882e-8, 2.5869705e-9, 1.0347882e-8), 299047.456, ""), 1, 24.608059),
+    "write at 3 Jc": (
+        "dynamics",
+        spin((1e-8, 1e-8, 9.9406728e-9), 2.5e5, "demag = false;" + current(4.53076218e11, 5e-9)),
+        8.24589e-9,
+        1e-3,
+    ),
+}
+
+
+def disc(cell_nm: float, anisotropy: float, alpha: float) -> str:
+    """A perpendicular free layer. With Ku1 = 1.04 MJ/m^3 its barrier is about 60 kT."""
+    cells = round(32 / cell_nm)
+    return f"""mesh = {{ cells = ({cells}, {cells}, 1); cell_size = ({32e-9 / cells}, {32e-9 / cells}, 1.2e-9); }};
+geometry = {{ shape = "cylinder"; size = (32e-9, 32e-9, 1.2e-9); }};
+material = {{ Ms = 1.2e6; A = 15e-12; Ku1 = {anisotropy}; alpha = {alpha}; }};
+{UP_TO_DOWN}"""
+
+
+SKYRMION = """lattice = { type = "square"; constant = 3e-10; cells = (12, 12, 1); periodic = (true, true, false); };
+material = { mu_s = 2; J = (10); D_interfacial = 5; alpha = 0.5; };
+demag = false;
+field = (0, 0, 16);
+initial = { type = "skyrmion"; radius = 7e-10; core = -1; };
+final = { type = "uniform"; m = (0, 0, 1); };
+"""
+
+
+class Answer(NamedTuple):
+    report: Any
+    folder: Path
+    seconds: float
+
+    @property
+    def sampled(self) -> "Figure":
+        if "error_rate" in self.report:
+            return Figure(self.report["error_rate"]["probability"], self.report["error_rate"]["error"])
+        return Figure(self.report["sampling"]["rate_Hz"], self.report["sampling"]["error_Hz"])
+
+
+class Figure(NamedTuple):
+    value: float
+    error: float
+
+    def __str__(self) -> str:
+        return f"{self.value:.3g} +- {self.error:.2g}"
+
+
+Verdicts = Iterator[tuple[bool, str]]
+
+
+class Bench:
+    """A part starts all its commands, and returns what judges them; so the parts share the cores."""
+
+    def __init__(self, options: argparse.Namespace, flags: list[str], folder: Path, pool: ThreadPoolExecutor) -> None:
+        self.options, self.flags, self.folder, self.pool = options, flags, folder, pool
+
+    def call(self, command: str, config: str, *words: str) -> Answer:
+        folder = Path(tempfile.mkdtemp(dir=self.folder))
+        (folder / "case.cfg").write_text(config)
+        line = [str(self.options.spinpass.resolve()), command, "case.cfg", "--json", *words, *self.flags]
+        start = time.perf_counter()
+        with (folder / "log").open("w") as log:
+            done = subprocess.run(line, cwd=folder, stdout=subprocess.PIPE, stderr=log, text=True, check=False)
+        if done.returncode:
+            raise RuntimeError(f"spinpass {command}: {(folder / 'log').read_text()[-600:]}")
+        return Answer(json.loads(done.stdout), folder / "case.out", time.perf_counter() - start)
+
+    def start(self, command: str, config: str, *words: str) -> Future[Answer]:
+        return self.pool.submit(self.call, command, config, *words)
+
+
+def seeded(bench: Bench, name: str, seed: int, step_s: float | None) -> Future[Answer]:
+    command, config, duration_s, _ = EXACT[name]
+    step = f"time_step = {step_s};" if step_s else ""
+    config += f"dynamics = {{ duration = {duration_s}; temperature = 300; seed = {seed}; rows = 20; {step}"
+    config += "error_rate = { above = 0; }; };"
+    words = ["--method", "sampling", "--seed", str(seed)] if command == "rate" else []
+    return bench.start(command, config, "--error", "0.15", *words)
+
+
+def seeds(bench: Bench) -> Verdicts:
+    numbers = range(1, bench.options.seeds + 1)
+    started = {(name, "its own"): [seeded(bench, name, seed, None) for seed in numbers] for name in EXACT}
+    for name in EXACT:
+        report = started[name, "its own"][0].result().report
+        step_s = (report.get("error_rate") or report["sampling"])["time_step_s"]
+        started[name, "half the"] = [seeded(bench, name, seed, step_s / 2) for seed in numbers]
+
+    def judge() -> Verdicts:
+        for (name, step), futures in started.items():
+            found, exact = [future.result().sampled for future in futures], EXACT[name][3]
+            spread = math.sqrt(sum(((value - exact) / error) ** 2 for value, error in found) / len(found))
+            mean = Figure(sum(f.value for f in found) / exact, math.hypot(*(f.error for f in found)) / exact)
+            text = (
+                f"{spread:.2f} stated errors; the mean is {Figure(*(x / len(found) for x in mean))} of the exact value"
+            )
+            yield 0.7 <= spread <= 1.4, f"{name}, {step} time step: {text}"
+
+    return judge()
+
+
+def counted_rate(answers: list[Answer]) -> Figure:
+    passages = [answer.report["passage"] for answer in answers]
+    passed = sum(passage["passed"] for passage in passages)
+    rate = passed / sum(passage["passed"] * (passage["mean_time_s"] or 0) for passage in passages)
+    return Figure(rate, rate / math.sqrt(passed))
+
+
+def counted_errors(answers: list[Answer], side: int) -> Figure:
+    tables = (csv.DictReader((answer.folder / "replicas.csv").read_text().splitlines()) for answer in answers)
+    erring = [side * float(row["mz"]) > 0 for table in tables for row in table]
+    part = sum(erring) / len(erring)
+    return Figure(part, math.sqrt(part * (1 - part) / len(erring)))
+
+
+def plain(bench: Bench) -> Verdicts:
+    """The barriers are low and the damping strong, so that events can be counted."""
+    cell, parts = bench.options.plain_cell, range(1, bench.options.plain_parts + 1)
+    weak, strong = disc(cell, 8.2e5, 0.5), disc(cell, 8.6e5, 0.5)
+    started: dict[str, tuple[Future[Answer], list[Future[Answer]], int]] = {}
+
+    def heated(config: str, duration_s: float, more: str) -> str:
+        return config + f"dynamics = {{ duration = {duration_s}; temperature = 300; rows = 1; snapshots = 0; {more} }};"
+
+    for name, config in {"rate without current": weak, "rate under current": strong + current(1.6e11)}.items():
+        counts = [
+            heated(config, 1e-6, f"seed = {seed}; repeats = 16; passage = {{ below = -0.6; }};") for seed in parts
+        ]
+        sampled = bench.start("rate", config, "--method", "sampling", "--constants", "cell", "--error", "0.1")
+        started[name] = (sampled, [bench.start("dynamics", text) for text in counts], 0)
+    for name, config, duration_s, side in (
+        ("reversal without current", weak, 4e-10, -1),
+        ("write error", strong + current(1.6e12, 1e-10), 2.4e-10, 1),
+    ):
+        counts = [heated(config, duration_s, f"seed = {seed}; repeats = 400;") for seed in parts]
+        asked = heated(config, duration_s, f"error_rate = {{ {'above' if side > 0 else 'below'} = 0; }};")
+        sampled = bench.start("dynamics", asked, "--error", "0.1")
+        started[name] = (sampled, [bench.start("dynamics", text) for text in counts], side)
+
+    def judge() -> Verdicts:
+        for name, (future, futures, side) in started.items():
+            found, answers = future.result().sampled, [each.result() for each in futures]
+            counted = counted_errors(answers, side) if side else counted_rate(answers)
+            apart = abs(found.value - counted.value) / math.hypot(found.error, counted.error)
+            cost = f"{future.result().seconds:.0f} s and {sum(answer.seconds for answer in answers):.0f} s"
+            yield apart < 3, f"disc, {name}: sampled {found}, counted {counted}, {apart:.1f} errors apart; {cost}"
+
+    return judge()
+
+
+def against_harmonic(bench: Bench, name: str, config: str) -> Verdicts:
+    def both() -> tuple[Answer, Answer]:
+        kelvin = bench.call("run", config).report["barrier"]["forward_J"] / (40 * BOLTZMANN)
+        words = ["--temperature", str(kelvin), "--constants", "cell"]
+        return bench.call("rate", config, *words), bench.call(
+            "rate", config, *words, "--method=sampling", "--error=0.3"
+        )
+
+    future = bench.pool.submit(both)
+
+    def judge() -> Verdicts:
+        harmonic, sampled = future.result()
+        rate = harmonic.report["retention"]["rate_Hz"]
+        text = f"sampled {sampled.sampled} Hz in {sampled.seconds:.0f} s, harmonic {rate:.3g} Hz"
+        yield (
+            1 / 3 < sampled.sampled.value / rate < 3,
+            f"{name} at 40 kT, {harmonic.report['temperature_K']:.0f} K: {text}",
+        )
+
+    return judge()
+
+
+def harmonic_disc(bench: Bench) -> Verdicts:
+    return against_harmonic(bench, "disc", disc(bench.options.cell, 9.5e5, 0.5))
+
+
+def harmonic_skyrmion(bench: Bench) -> Verdicts:
+    return against_harmonic(bench, "skyrmion", SKYRMION)
+
+
+def write(bench: Bench) -> Verdicts:
+    """The bit warms up for a relaxation time and a half. The curve is read where it first falls below 1e-9."""
+    start_s, options = 2e-9, bench.options
+    config = disc(options.cell, 1.04e6, 0.01) + current(2.5e11, start_s)
+    config += f"dynamics = {{ duration = {start_s + options.pulse * 1e-9}; temperature = 300; rows = 100;"
+    future = bench.start("dynamics", config + "error_rate = { above = 0; }; };", "--error", "0.3")
+
+    def judge() -> Verdicts:
+        answer = future.result()
+        found, seconds = answer.sampled, answer.seconds
+        text = f"{found} after {options.pulse:g} ns, from {answer.report['error_rate']['runs']} runs in {seconds:.0f} s"
+        yield (
+            found.value < 1e-9 + found.error and found.error <= 0.3 * found.value and seconds < 300,
+            f"write error: {text}",
+        )
+
+    return judge()
+
+
+PARTS: dict[str, Callable[[Bench], Verdicts]] = {
+    "write": write,
+    "disc": harmonic_disc,
+    "skyrmion": harmonic_skyrmion,
+    "plain": plain,
+    "seeds": seeds,
+}
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    add("--parts", default=",".join(PARTS), help="some of %(default)s")
+    add("--jobs", type=int, default=len(os.sched_getaffinity(0)), help="commands at a time")
+    add("--keep", type=Path, metavar="DIR", help="keep the configs, logs and results here")
+    add("--cell", type=float, default=2, metavar="NM", help="of the disc in write and disc (default: 2)")
+    add("--pulse", type=float, default=3, metavar="NS", help="its length in write (default: %(default)s)")
+    add("--plain-cell", type=float, default=4, metavar="NM", help="of the disc in plain (default: 4)")
+    add("--plain-parts", type=int, default=16, metavar="N", help="plain dynamics for each count (default: 16)")
+    add("--seeds", type=int, default=30, metavar="N", help="of each exact case (default: 30)")
+    options, flags = parse_with_program(parser)
+    asked = options.parts.split(",")
+    if not set(asked) <= set(PARTS):
+        parser.error(f"--parts: choose from {', '.join(PARTS)}")
+    flags += [] if "--threads" in flags else ["--threads", "1"]
+    failed = 0
+    with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(options.jobs) as pool:
+        folder = options.keep or Path(scratch)
+        folder.mkdir(parents=True, exist_ok=True)
+        bench = Bench(options, flags, folder, pool)
+        for name, verdicts in [(name, PARTS[name](bench)) for name in PARTS if name in asked]:
+            try:
+                for holds, text in verdicts:
+                    failed += not holds
+                    print(f"{'ok  ' if holds else 'FAIL'}  {text}", flush=True)
+            except RuntimeError as error:
+                failed += 1
+                print(f"FAIL  {name}: {error}", flush=True)
+    return int(failed > 0)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
