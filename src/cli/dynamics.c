@@ -26,9 +26,10 @@ void cli_summarise_dynamics(const spinpass_job *job) {
                 cli_number(job, "cases.%d.field_T.0", k), cli_number(job, "cases.%d.field_T.1", k),
                 cli_number(job, "cases.%d.field_T.2", k), cli_number(job, "cases.%d.current_scale", k),
                 cli_number(job, "cases.%d.temperature_K", k));
-        cli_row("mean m", "(%.6f, %.6f, %.6f) at %.6g s", cli_number(job, "cases.%d.m.0", k),
-                cli_number(job, "cases.%d.m.1", k), cli_number(job, "cases.%d.m.2", k),
-                cli_number(job, "cases.%d.time_s", k));
+        if (isfinite(cli_number(job, "cases.%d.m.0", k)))
+            cli_row("mean m", "(%.6f, %.6f, %.6f) at %.6g s", cli_number(job, "cases.%d.m.0", k),
+                    cli_number(job, "cases.%d.m.1", k), cli_number(job, "cases.%d.m.2", k),
+                    cli_number(job, "cases.%d.time_s", k));
         if (isfinite(cli_number(job, "cases.%d.neel.0", k)))
             cli_row("Neel vector", "(%.6f, %.6f, %.6f)", cli_number(job, "cases.%d.neel.0", k),
                     cli_number(job, "cases.%d.neel.1", k), cli_number(job, "cases.%d.neel.2", k));

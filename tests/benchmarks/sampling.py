@@ -64,7 +64,7 @@ material = {{ Ms = 1.2e6; A = 15e-12; Ku1 = {anisotropy}; alpha = {alpha}; }};
 
 
 SKYRMION = """lattice = { type = "square"; constant = 3e-10; cells = (12, 12, 1); periodic = (true, true, false); };
-material = { mu_s = 2; J = (10); D_interfacial = 5; alpha = 0.5; };
+material = { mu_s = 2; J = (10); D_interfacial = 5; alpha = 1; };
 demag = false;
 field = (0, 0, 16);
 initial = { type = "skyrmion"; radius = 7e-10; core = -1; };

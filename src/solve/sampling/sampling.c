@@ -7,9 +7,10 @@
 
 // With fewer runs, or fewer that count, their scatter says too little.
 static const double FIRST_RUNS = 12, LEAST_EFFECTIVE = 6;
-// If fewer than this part of the runs count, the copies in each descend from too few trials, and most runs miss what
-// decides the mean. They then begin again with more trials.
-static const double EVEN_PART = 0.15;
+// If the copies in a run descend from too few trials, most runs miss what decides the mean. Then a small part of the
+// runs carries it, or many find nothing, or their logarithms spread widely; only the last shows before a large one has
+// come. The runs then begin again with more trials.
+static const double EVEN_PART = 0.15, MOST_MISSED = 0.2, WIDEST_SPREAD = 1.5;
 enum { ENLARGEMENT = 4, MOST_ENLARGEMENTS = 2 };
 
 bool sp_sampling_open(sp_sampling *s) {
@@ -55,7 +56,10 @@ double sp_effective_runs(const sp_sampled_case *sampled, int value) {
 }
 
 static bool is_uneven(const sp_sampling *s, const sp_sampled_case *sampled) {
-    return sp_effective_runs(sampled, s->driver.deciding) < EVEN_PART * sampled->tally[SP_RUNS];
+    const double runs = sampled->tally[SP_RUNS], found = runs - sampled->tally[SP_MISSED],
+                 *sums = sampled->tally + SP_LOGARITHMS;
+    return sp_effective_runs(sampled, s->driver.deciding) < EVEN_PART * runs || found < (1 - MOST_MISSED) * runs ||
+           sums[1] / found - pow(sums[0] / found, 2) > WIDEST_SPREAD * WIDEST_SPREAD;
 }
 
 // Of the case's next round; 0 if it needs none, or none would help.
@@ -115,8 +119,7 @@ static void end_round(sp_sampling *s) {
     if (is_uneven(s, sampled) && sampled->enlargements < (found_any ? MOST_ENLARGEMENTS : 1)) {
         sampled->enlargements++;
         sampled->trials *= ENLARGEMENT;
-        sampled->tally[SP_RUNS] = 0;
-        memset(sampled->tally + SP_SUMS, 0, 2 * sizeof(double) * s->driver.values);
+        memset(sampled->tally + SP_RUNS, 0, (sp_tally_size(s) - SP_RUNS) * sizeof(double));
     }
     clear_round(s);
 }

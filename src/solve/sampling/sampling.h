@@ -32,8 +32,9 @@ typedef struct {
     sp_flux_run flux;
 } sp_sampling_run;
 
-// What runs have found: these counts, and then the sum and the sum of squares of each value.
-enum { SP_RUNS, SP_STEPS, SP_STALLED, SP_SUMS };
+// What runs have found: these counts; the sum and the sum of squares of the deciding value's logarithm, over the runs
+// in which it is not `missed`; and then those of each value.
+enum { SP_STEPS, SP_STALLED, SP_RUNS, SP_MISSED, SP_LOGARITHMS, SP_SUMS = SP_LOGARITHMS + 2 };
 
 typedef struct {
     double *tally;

@@ -78,6 +78,11 @@ static void fill_batch(sp_sampling *s) {
     }
 }
 
+static void add_to(double sums[2], double value) {
+    sums[0] += value;
+    sums[1] += value * value;
+}
+
 static void collect_ended_runs(sp_sampling *s) {
     sp_share *share = &s->share;
     int kept = 0;
@@ -87,10 +92,12 @@ static void collect_ended_runs(sp_sampling *s) {
             continue;
         }
         share->tally[SP_RUNS]++;
-        for (int k = 0; k < s->driver.values; k++) {
-            share->tally[SP_SUMS + 2 * k] += run->values[k];
-            share->tally[SP_SUMS + 2 * k + 1] += run->values[k] * run->values[k];
-        }
+        if (run->values[s->driver.deciding] > 0)
+            add_to(share->tally + SP_LOGARITHMS, log(run->values[s->driver.deciding]));
+        else
+            share->tally[SP_MISSED]++;
+        for (int k = 0; k < s->driver.values; k++)
+            add_to(&share->tally[SP_SUMS + 2 * k], run->values[k]);
         free_run(run);
     }
     share->count = kept;
