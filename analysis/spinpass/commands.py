@@ -76,8 +76,7 @@ def rate(folder: Config, temperature: float | None = None, **flags: object) -> R
     A config is first run, or searched if it has no `final`, into the folder `output`. `temperature` is in kelvin, by
     default the config's. `constants="cell"` takes a mesh's constants as those of one cell, and `error` is the
     fractional error for which the stochastic and sampling methods aim. `method="sampling"` is the default with a
-    current; under an MPI launcher every rank must call that, and all but rank 0 get None. Raises NoAnswer if there is
-    no lifetime to trust.
+    current. Raises NoAnswer if there is no lifetime to trust.
     """
     return cast(Rate, execute("rate", folder, temperature=temperature, **flags))
 

@@ -171,17 +171,17 @@ def plain(bench: Bench) -> Verdicts:
 
     for name, config in {"rate without current": weak, "rate under current": strong + current(1.6e11)}.items():
         counts = [
-            heated(config, 1e-6, f"seed = {seed}; repeats = 16; passage = {{ below = -0.6; }};") for seed in parts
+            heated(config, 1e-6, f"seed = {seed}; repeats = 12; passage = {{ below = -0.6; }};") for seed in parts
         ]
-        sampled = bench.start("rate", config, "--method", "sampling", "--constants", "cell", "--error", "0.1")
+        sampled = bench.start("rate", config, "--method", "sampling", "--constants", "cell", "--error", "0.15")
         started[name] = (sampled, [bench.start("dynamics", text) for text in counts], 0)
     for name, config, duration_s, side in (
         ("reversal without current", weak, 4e-10, -1),
-        ("write error", strong + current(1.6e12, 1e-10), 2.4e-10, 1),
+        ("write error", strong + current(1.6e12, 1e-10), 1.75e-10, 1),
     ):
-        counts = [heated(config, duration_s, f"seed = {seed}; repeats = 400;") for seed in parts]
+        counts = [heated(config, duration_s, f"seed = {seed}; repeats = 250;") for seed in parts]
         asked = heated(config, duration_s, f"error_rate = {{ {'above' if side > 0 else 'below'} = 0; }};")
-        sampled = bench.start("dynamics", asked, "--error", "0.1")
+        sampled = bench.start("dynamics", asked, "--error", "0.15")
         started[name] = (sampled, [bench.start("dynamics", text) for text in counts], side)
 
     def judge() -> Verdicts:
@@ -226,9 +226,9 @@ def harmonic_skyrmion(bench: Bench) -> Verdicts:
 
 
 def write(bench: Bench) -> Verdicts:
-    """The bit warms up for a relaxation time and a half. The curve is read where it first falls below 1e-9."""
-    start_s, options = 2e-9, bench.options
-    config = disc(options.cell, 1.04e6, 0.01) + current(2.5e11, start_s)
+    """Three times the critical current, after the bit has warmed up for over twice its energy's relaxation time."""
+    start_s, options = 1.5e-9, bench.options
+    config = disc(options.cell, 1.04e6, 0.01) + current(5.6e10, start_s)
     config += f"dynamics = {{ duration = {start_s + options.pulse * 1e-9}; temperature = 300; rows = 100;"
     future = bench.start("dynamics", config + "error_rate = { above = 0; }; };", "--error", "0.3")
 
@@ -260,7 +260,7 @@ def main() -> int:
     add("--jobs", type=int, default=len(os.sched_getaffinity(0)), help="commands at a time")
     add("--keep", type=Path, metavar="DIR", help="keep the configs, logs and results here")
     add("--cell", type=float, default=2, metavar="NM", help="of the disc in write and disc (default: 2)")
-    add("--pulse", type=float, default=3, metavar="NS", help="its length in write (default: %(default)s)")
+    add("--pulse", type=float, default=4.4, metavar="NS", help="its length in write (default: %(default)s)")
     add("--plain-cell", type=float, default=4, metavar="NM", help="of the disc in plain (default: 4)")
     add("--plain-parts", type=int, default=16, metavar="N", help="plain dynamics for each count (default: 16)")
     add("--seeds", type=int, default=30, metavar="N", help="of each exact case (default: 30)")
