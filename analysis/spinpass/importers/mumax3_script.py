@@ -175,8 +175,10 @@ class Script:
                 return node.value
             case ast.Name():
                 name = name_of(node)
-                scopes = *self.variables.maps, CONSTANTS, self.switches
-                return next((scope[name] for scope in scopes if name in scope), Unknown(name))
+                for scope in *self.variables.maps, CONSTANTS, self.switches:
+                    if name in scope:
+                        return scope[name]
+                return Unknown(name)
             case ast.BinOp() if type(node.op) in OPERATORS:
                 return self.apply(OPERATORS[type(node.op)], node.left, node.right)
             case ast.UnaryOp():
@@ -202,8 +204,12 @@ class Script:
     def function(self, name: str) -> Callable[..., Any] | None:
         if found := FUNCTIONS.get(name) or shapes.SHAPES.get(name):
             return found
-        if name in ("loadfile", "newvectormask"):
-            return self.load if name == "loadfile" else self.new_mask
+        if name == "loadfile":
+            return self.load
+        if name == "newvectormask":
+            return self.new_mask
+        if name == "newslice":
+            return lambda components, *cells: self.new_mask(*cells) if components == 3 else Unknown(name)
         if name not in (*shapes.states(1, 1), "layer", "layers", "cell", "index2coord", "imageshape"):
             return None
         size = np.array(self.centres.shape[:3]) * (cell := np.array(self.mesh["setcellsize"]))
@@ -391,9 +397,10 @@ class Script:
 
 
 def _applied(function: Callable[..., Any], values: list[Any]) -> Any:  # noqa: ANN401
-    if unknown := next((value for value in values if isinstance(value, Unknown)), None):
-        return unknown
-    if function in OPERATORS.values() and any(isinstance(value, str) for value in values):
-        raise TypeError
+    for value in values:
+        if isinstance(value, Unknown):
+            return value
+        if isinstance(value, str) and function in OPERATORS.values():
+            raise TypeError
     result = function(*values)
     return float(result) if isinstance(result, int) else result  # whole numbers would grow without bound
