@@ -39,7 +39,7 @@ target_link_libraries(internals PUBLIC dependencies)
 add_subdirectory(kernels)
 
 include(cmake/examples.cmake)
-file(GLOB api_sources CONFIGURE_DEPENDS src/api/*.c src/sweep/*.c src/commands/*.c)
+file(GLOB_RECURSE api_sources CONFIGURE_DEPENDS src/api/*.c src/sweep/*.c src/commands/*.c)
 add_library(spinpass SHARED ${api_sources})
 target_include_directories(spinpass PRIVATE ${PROJECT_BINARY_DIR}/generated)
 target_link_libraries(spinpass PRIVATE internals Threads::Threads)

@@ -1,5 +1,5 @@
 // The command `export`: the path of a result folder, in the formats of other programs.
-#include "api/task.h"
+#include "api/task/task.h"
 
 #include "io/export.h"
 

@@ -1,7 +1,7 @@
 // `--check-mesh`: the same path on cells of half the size.
 #pragma once
 
-#include "api/resume.h"
+#include "api/task/resume.h"
 
 // Refuses a sample that has no finer mesh.
 bool sp_mesh_check_applies(sp_task *task);

@@ -1,5 +1,5 @@
 // The command `modes`: the lowest eigenpairs of the Hessian at one state.
-#include "api/task.h"
+#include "api/task/task.h"
 
 #include "io/path_files.h"
 #include "io/report.h"

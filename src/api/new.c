@@ -1,5 +1,5 @@
 // The command `new`: the configs of configs/, which the build puts into the library.
-#include "api/task.h"
+#include "api/task/task.h"
 
 #include "base/spelling.h"
 #include "formats/file.h"

@@ -1,7 +1,7 @@
 // What the methods of `rate` share, and what a sweep checks before it runs anything.
 #pragma once
 
-#include "api/task.h"
+#include "api/task/task.h"
 
 // Fails as bad input if the task's problem has kappa; and unless it samples, if a current flows or one is `varied`.
 bool sp_rate_applies(sp_task *task, bool varied);

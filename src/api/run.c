@@ -1,9 +1,9 @@
 // The command `run`: a run that keeps checkpoints, and can go on from one.
 #include "api/mechanisms.h"
 #include "api/mesh_check.h"
-#include "api/ranks.h"
-#include "api/resume.h"
 #include "api/start.h"
+#include "api/task/ranks.h"
+#include "api/task/resume.h"
 
 #include "io/mechanism_files.h"
 #include "io/path_files.h"

@@ -1,8 +1,8 @@
 // What the two commands that sample share, and how `dynamics` and `rate` hand over to them.
 #pragma once
 
-#include "api/ranks.h"
-#include "api/resume.h"
+#include "api/task/ranks.h"
+#include "api/task/resume.h"
 #include "solve/sampling/sampling.h"
 
 typedef struct {

@@ -1,6 +1,6 @@
 // The command `search`: the saddles around one state.
 #include "api/mechanisms.h"
-#include "api/resume.h"
+#include "api/task/resume.h"
 
 #include "base/hash.h"
 #include "io/ways_out_files.h"

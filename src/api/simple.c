@@ -1,5 +1,5 @@
 // The simple commands: each takes a config through the solvers to a report.
-#include "api/task.h"
+#include "api/task/task.h"
 
 #include "formats/file.h"
 #include "io/path_files.h"

@@ -1,7 +1,7 @@
 // A run that starts from the paths of similar ones, as a sweep's do.
 #pragma once
 
-#include "api/task.h"
+#include "api/task/task.h"
 
 enum { SP_MOST_SOURCES = 3 };
 

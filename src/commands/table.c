@@ -1,5 +1,5 @@
 // The table of commands, which the program and the Python package read too.
-#include "api/task.h"
+#include "api/task/task.h"
 
 #include <string.h>
 

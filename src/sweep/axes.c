@@ -1,6 +1,6 @@
 #include "sweep/axes.h"
 
-#include "api/job.h"
+#include "api/task/job.h"
 #include "formats/decimal.h"
 #include "formats/file.h"
 

@@ -2,7 +2,7 @@
 // thread, so that no rank waits for its answer.
 #pragma once
 
-#include "api/resume.h"
+#include "api/task/resume.h"
 #include "base/team.h"
 #include "sweep/plan.h"
 #include "sweep/worker.h"

@@ -1,6 +1,6 @@
 // The losses of orbits from a saddle, against closed forms, and the turnover factor.
 #include "base/constants.h"
-#include "solve/rate/turnover.h"
+#include "solve/rate/nearby/turnover.h"
 #include "support/back_ends.h"
 #include "support/text_problem.h"
 

@@ -6,7 +6,7 @@
 #include "solve/band/step_name.h"
 #include "solve/device/together.h"
 #include "solve/eigen/motion.h"
-#include "solve/rate/turnover.h"
+#include "solve/rate/nearby/turnover.h"
 
 #include <float.h>
 #include <stdlib.h>

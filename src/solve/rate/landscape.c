@@ -5,7 +5,7 @@
 #include "model/measure/equivalence.h"
 #include "solve/device/symmetries.h"
 #include "solve/eigen/davidson.h"
-#include "solve/rate/turnover.h"
+#include "solve/rate/nearby/turnover.h"
 
 #include <stdlib.h>
 

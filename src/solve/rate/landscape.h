@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/measure/symmetries.h"
-#include "solve/rate/frame.h"
+#include "solve/rate/nearby/frame.h"
 #include "solve/rate/rate.h"
 
 typedef struct {

@@ -7,9 +7,9 @@
 // The last steps of a quadrature add nearly the same for every colour. So only a pilot, a random few of the colours,
 // goes to the end and gives the mean of that tail; the others stop early. The pilot is repeated with other signs, which
 // shows the noise before the rest is paid for.
-#include "solve/rate/colours.h"
 #include "solve/rate/lanczos.h"
 #include "solve/rate/landscape.h"
+#include "solve/rate/nearby/colours.h"
 
 #include "base/random.h"
 

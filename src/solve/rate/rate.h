@@ -3,7 +3,7 @@
 
 #include "model/measure/mechanism.h"
 #include "solve/band/path.h"
-#include "solve/rate/valley_walk.h"
+#include "solve/rate/nearby/valley_walk.h"
 #include "solve/spin_waves/counterterm.h"
 
 typedef enum {

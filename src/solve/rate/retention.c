@@ -5,7 +5,7 @@
 #include "solve/rate/rate.h"
 
 #include "base/constants.h"
-#include "solve/rate/turnover.h"
+#include "solve/rate/nearby/turnover.h"
 
 #include <gsl/gsl_sf_bessel.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 // A command on all the ranks of a launcher.
 #pragma once
 
-#include "api/task.h"
+#include "api/task/task.h"
 
 // Only the first rank has a result, or speaks. But each does the command by itself if the job keeps them apart, or if
 // the task's folder has been named, and they differ in it.

@@ -1,5 +1,5 @@
 // A job's life, its callbacks and its last result.
-#include "api/job.h"
+#include "api/task/job.h"
 
 #include "io/mechanism_files.h"
 #include "io/report.h"

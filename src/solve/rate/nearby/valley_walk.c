@@ -1,6 +1,6 @@
 // Each step goes along the mode and relaxes across it. The stiff modes relax by L-BFGS, which is kept from the soft and
 // unstable ones; those are found anew at every step, and take Newton's step with the next.
-#include "solve/rate/valley_walk.h"
+#include "solve/rate/nearby/valley_walk.h"
 
 #include "solve/minimise/minimiser.h"
 

@@ -1,4 +1,4 @@
-#include "api/memory.h"
+#include "api/task/memory.h"
 
 #include "base/memory.h"
 #include "fftw_room.h"

@@ -1,8 +1,8 @@
 // One call of a command: the steps that commands share, and what is held until the call ends.
 #pragma once
 
-#include "api/job.h"
-#include "api/memory.h"
+#include "api/task/job.h"
+#include "api/task/memory.h"
 #include "io/attempt.h"
 #include "model/build.h"
 #include "solve/band/path.h"

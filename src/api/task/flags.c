@@ -1,6 +1,6 @@
 // The table of flags: what each does to a job, and which commands take it. The program and the Python package read it
 // too.
-#include "api/job.h"
+#include "api/task/job.h"
 
 #include "formats/decimal.h"
 #include "formats/file.h"

@@ -1,7 +1,7 @@
 // What the commands that keep checkpoints share.
 #pragma once
 
-#include "api/task.h"
+#include "api/task/task.h"
 #include "io/checkpoint/checkpoint.h"
 
 typedef struct {

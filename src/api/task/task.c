@@ -1,4 +1,4 @@
-#include "api/task.h"
+#include "api/task/task.h"
 
 #include "formats/file.h"
 #include "io/path_files.h"

@@ -1,6 +1,6 @@
-#include "api/ranks.h"
+#include "api/task/ranks.h"
 
-#include "api/resume.h"
+#include "api/task/resume.h"
 #include "base/hash.h"
 
 #include <inttypes.h>

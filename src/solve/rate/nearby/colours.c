@@ -1,4 +1,4 @@
-#include "solve/rate/colours.h"
+#include "solve/rate/nearby/colours.h"
 
 // A periodic axis is cut into blocks of nearly one length, so that the spacing holds across its seam.
 static int blocks_along(const sp_colours *c, int axis) {

@@ -1,4 +1,4 @@
-#include "solve/rate/frame.h"
+#include "solve/rate/nearby/frame.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "api/resume.h"
+#include "api/task/resume.h"
 
 #include "formats/file.h"
 #include "io/report.h"

@@ -1,7 +1,7 @@
 // The orbit is followed without damping, dm/dt = gamma m x g, and damping takes alpha |g| |dm| from it, to first order.
 // What it has put into spin waves is missing too when it nears a saddle, though it may get that back in a later round.
 // So the loss is the least sum of the two at any approach.
-#include "solve/rate/turnover.h"
+#include "solve/rate/nearby/turnover.h"
 
 #include "base/constants.h"
 #include "solve/device/precondition.h"
