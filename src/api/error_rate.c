@@ -12,7 +12,7 @@ static bool sample(sp_sampler *sampler) {
     sp_error_rate plan = {0};
     const bool done = sp_sampler_open(sampler, true) &&
                       sp_error_rate_plan(&plan, &sampler->engine, &task->warnings, &task->error) &&
-                      sp_sampler_work(sampler, sp_error_rate_driver(&plan)) &&
+                      sp_sampler_work(sampler, sp_error_rate_driver(&plan, task->job->rate.target_error)) &&
                       sp_error_rate_table_write(task->output.draft, sampling);
     if (done) {
         sp_report_error_rate(task->result.report, sampling, sp_task_seconds(task));

@@ -8,7 +8,6 @@
 
 #include <stdlib.h>
 
-enum { TRIALS = 192 };
 // The part of the trials that is left to the side which decides the less.
 static const double LESSER_PART = 0.1;
 
@@ -204,14 +203,15 @@ static void look(sp_sampling *s) {
     share->tick = tick;
 }
 
-sp_driver sp_error_rate_driver(const sp_error_rate *plan) {
+// At 1e-9 a run's variance is about 200 / trials. Few large runs are less skewed than many small ones.
+sp_driver sp_error_rate_driver(const sp_error_rate *plan, double target_error) {
     const sp_schedule *schedule = &plan->problem->dynamics;
     return (sp_driver){plan,
                        schedule->cases,
                        schedule->case_count,
                        .values = SP_ROW_VALUES * (schedule->rows + 1),
                        .deciding = SP_ROW_VALUES * schedule->rows + SP_ROW_PROBABILITY,
-                       .trials = TRIALS,
+                       .trials = 64 * (int)sp_clamp(round(0.27 / (target_error * target_error)), 3, 16),
                        .moving = 1,
                        .in_step = true,
                        .begin = begin,

@@ -22,6 +22,6 @@ typedef struct {
 bool sp_error_rate_plan(sp_error_rate *plan, sp_engine *engine, sp_warnings *warnings, sp_error *error);
 void sp_error_rate_free(sp_error_rate *plan);
 
-sp_driver sp_error_rate_driver(const sp_error_rate *plan);
+sp_driver sp_error_rate_driver(const sp_error_rate *plan, double target_error);
 
 double sp_order_parameter(const sp_error_rate *plan, const double *m);

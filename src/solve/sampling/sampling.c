@@ -17,8 +17,9 @@ bool sp_sampling_open(sp_sampling *s) {
     const sp_trials none = {.size = sp_host_field_size(&s->engine->single->problem->hamiltonian)};
     s->cases = sp_allocate(s->driver.case_count, sizeof *s->cases, s->error);
     for (int k = 0; s->cases && k < s->driver.case_count; k++)
-        s->cases[k] = (sp_sampled_case){sp_allocate(sp_tally_size(s), sizeof(double), s->error),
-                                        .trials = s->driver.trials, .transitions = {none, none, none}};
+        s->cases[k] =
+            (sp_sampled_case){sp_allocate(sp_tally_size(s), sizeof(double), s->error), .trials = s->driver.trials,
+                              .deciding = s->driver.deciding, .transitions = {none, none, none}};
     s->began_s = NAN;
     return s->error->status == SPINPASS_OK;
 }
@@ -44,10 +45,19 @@ void sp_sampling_close(sp_sampling *s) {
     sp_share_clear(&s->share);
 }
 
+// Of the deciding value; 0 unless two runs have found any.
+static double variance_of_logarithm(const sp_sampled_case *sampled) {
+    const double found = sampled->tally[SP_RUNS] - sampled->tally[SP_MISSED], *sums = sampled->tally + SP_LOGARITHMS;
+    return found > 1 ? (sums[1] - sums[0] * sums[0] / found) / (found - 1) : 0;
+}
+
+// Runs are skewed, and a few that lack a large one scatter too little. So the deciding value has at least the error of
+// a log-normal law.
 sp_estimate sp_estimate_of(const sp_sampled_case *sampled, int value) {
     const double runs = sampled->tally[SP_RUNS], *sums = sampled->tally + SP_SUMS + 2 * (size_t)value;
     const double mean = sums[0] / runs, variance = (sums[1] / runs - mean * mean) / (runs - 1);
-    return (sp_estimate){mean, variance < 0 ? 0 : sqrt(variance)};
+    const double least = value == sampled->deciding ? mean * mean * expm1(variance_of_logarithm(sampled)) / runs : 0;
+    return (sp_estimate){mean, runs > 1 ? sqrt(fmax(fmax(variance, least), 0)) : NAN};
 }
 
 double sp_effective_runs(const sp_sampled_case *sampled, int value) {
@@ -55,17 +65,17 @@ double sp_effective_runs(const sp_sampled_case *sampled, int value) {
     return sums[1] > 0 ? sums[0] / sums[1] * sums[0] : 0;
 }
 
-static bool is_uneven(const sp_sampling *s, const sp_sampled_case *sampled) {
-    const double runs = sampled->tally[SP_RUNS], found = runs - sampled->tally[SP_MISSED],
-                 *sums = sampled->tally + SP_LOGARITHMS;
-    return sp_effective_runs(sampled, s->driver.deciding) < EVEN_PART * runs || found < (1 - MOST_MISSED) * runs ||
-           sums[1] / found - pow(sums[0] / found, 2) > WIDEST_SPREAD * WIDEST_SPREAD;
+static bool is_uneven(const sp_sampled_case *sampled) {
+    const double runs = sampled->tally[SP_RUNS];
+    return sp_effective_runs(sampled, sampled->deciding) < EVEN_PART * runs ||
+           sampled->tally[SP_MISSED] > MOST_MISSED * runs ||
+           variance_of_logarithm(sampled) > WIDEST_SPREAD * WIDEST_SPREAD;
 }
 
 // Of the case's next round; 0 if it needs none, or none would help.
 static int runs_wanted(const sp_sampling *s, const sp_sampled_case *sampled) {
     const double runs = sampled->tally[SP_RUNS], effective = sp_effective_runs(sampled, s->driver.deciding);
-    if (sampled->tally[SP_STALLED] > 0 || (runs > 0 && is_uneven(s, sampled)))
+    if (sampled->tally[SP_STALLED] > 0 || (runs > 0 && is_uneven(sampled)))
         return 0;
     if (runs == 0)
         return (int)FIRST_RUNS;
@@ -116,7 +126,7 @@ static void end_round(sp_sampling *s) {
             sampled->tally[k] += tally_of(s, share)[k];
     sampled->rounds++;
     const bool found_any = sp_effective_runs(sampled, s->driver.deciding) > 0;
-    if (is_uneven(s, sampled) && sampled->enlargements < (found_any ? MOST_ENLARGEMENTS : 1)) {
+    if (is_uneven(sampled) && sampled->enlargements < (found_any ? MOST_ENLARGEMENTS : 1)) {
         sampled->enlargements++;
         sampled->trials *= ENLARGEMENT;
         memset(sampled->tally + SP_RUNS, 0, (sp_tally_size(s) - SP_RUNS) * sizeof(double));
@@ -224,7 +234,7 @@ static sp_reason judge_case(const sp_sampling *s, const sp_sampled_case *sampled
         "even with %d trials in a run, the copies descend from so few that %.1f of %.0f runs carry the answer. The "
         "error bar cannot be trusted, and the true figure may be far larger.",
         sampled->trials, effective, runs);
-    return is_uneven(s, sampled) ? SP_REASON_FEW_ANCESTORS : SP_REASON_NONE;
+    return is_uneven(sampled) ? SP_REASON_FEW_ANCESTORS : SP_REASON_NONE;
 }
 
 sp_outcome sp_sampling_judge(const sp_sampling *s, sp_reason *reason, char *explanation, size_t size) {

@@ -39,6 +39,7 @@ enum { SP_STEPS, SP_STALLED, SP_RUNS, SP_MISSED, SP_LOGARITHMS, SP_SUMS = SP_LOG
 typedef struct {
     double *tally;
     int rounds, trials, enlargements; // the second in each run; the third is how often that was raised
+    int deciding;                     // as the driver has it
     sp_trials transitions[SP_TRANSITIONS];
 } sp_sampled_case;
 
