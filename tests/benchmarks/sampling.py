@@ -17,6 +17,7 @@ from typing import Any, NamedTuple
 from solver import parse_with_program
 
 BOLTZMANN = 1.380649e-23
+WAITED_S = 1e-8  # for a passage in plain dynamics
 UP_TO_DOWN = """temperature = 300;
 initial = { type = "uniform"; m = (0, 0, 1); };
 final = { type = "uniform"; m = (0, 0, -1); };
@@ -147,9 +148,10 @@ def seeds(bench: Bench) -> Verdicts:
 
 
 def counted_rate(answers: list[Answer]) -> Figure:
-    passages = [answer.report["passage"] for answer in answers]
-    passed = sum(passage["passed"] for passage in passages)
-    rate = passed / sum(passage["passed"] * (passage["mean_time_s"] or 0) for passage in passages)
+    tables = (csv.DictReader((answer.folder / "replicas.csv").read_text().splitlines()) for answer in answers)
+    times = [row["passage_s"] for table in tables for row in table]
+    passed = sum(map(bool, times))
+    rate = passed / sum(float(time_s or WAITED_S) for time_s in times)
     return Figure(rate, rate / math.sqrt(passed))
 
 
@@ -163,21 +165,21 @@ def counted_errors(answers: list[Answer], side: int) -> Figure:
 def plain(bench: Bench) -> Verdicts:
     """The barriers are low and the damping strong, so that events can be counted."""
     cell, parts = bench.options.plain_cell, range(1, bench.options.plain_parts + 1)
-    weak, strong = disc(cell, 8.2e5, 0.5), disc(cell, 8.6e5, 0.5)
+    weak, strong = disc(cell, 8.05e5, 0.5), disc(cell, 8.4e5, 0.5)
     started: dict[str, tuple[Future[Answer], list[Future[Answer]], int]] = {}
 
     def heated(config: str, duration_s: float, more: str) -> str:
         return config + f"dynamics = {{ duration = {duration_s}; temperature = 300; rows = 1; snapshots = 0; {more} }};"
 
-    for name, config in {"rate without current": weak, "rate under current": strong + current(1.6e11)}.items():
+    for name, config in {"rate without current": weak, "rate under current": strong + current(1e11)}.items():
         counts = [
-            heated(config, 1e-6, f"seed = {seed}; repeats = 12; passage = {{ below = -0.6; }};") for seed in parts
+            heated(config, WAITED_S, f"seed = {seed}; repeats = 24; passage = {{ below = -0.6; }};") for seed in parts
         ]
         sampled = bench.start("rate", config, "--method", "sampling", "--constants", "cell", "--error", "0.15")
         started[name] = (sampled, [bench.start("dynamics", text) for text in counts], 0)
     for name, config, duration_s, side in (
         ("reversal without current", weak, 4e-10, -1),
-        ("write error", strong + current(1.6e12, 1e-10), 1.75e-10, 1),
+        ("write error", strong + current(1.3e12, 1e-10), 1.9e-10, 1),
     ):
         counts = [heated(config, duration_s, f"seed = {seed}; repeats = 250;") for seed in parts]
         asked = heated(config, duration_s, f"error_rate = {{ {'above' if side > 0 else 'below'} = 0; }};")
