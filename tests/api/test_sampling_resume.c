@@ -61,7 +61,10 @@ Test(cpu, a_smaller_error_adds_to_the_runs_of_a_rate) {
     skip_if_sanitized();
     assert_exit("spinpass rate case.cfg --error 0.5 --json", 0);
     const double runs = workspace_number("sampling.runs"), trials = workspace_number("sampling.trials");
-    assert_exit("spinpass rate case.out --error 0.06 --resume --json", 0);
+    char smaller[32];
+    snprintf(smaller, sizeof smaller, "%g", 0.9 * workspace_number("retention.statistical_error"));
+    setenv("SMALLER", smaller, 1);
+    assert_exit("spinpass rate case.out --error $SMALLER --resume --json", 0);
     cr_expect_gt(workspace_number("sampling.runs"), runs);
     cr_expect_eq(workspace_number("sampling.trials"), trials);
     assert_exit("spinpass rate case.out --temperature 250 --resume", 2);
