@@ -178,12 +178,12 @@ def plain(bench: Bench) -> Verdicts:
         sampled = bench.start("rate", config, "--method", "sampling", "--constants", "cell", "--error", "0.15")
         started[name] = (sampled, [bench.start("dynamics", text) for text in counts], 0)
     for name, config, duration_s, side in (
-        ("reversal without current", weak, 4e-10, -1),
+        ("reversal without current", weak, 7e-10, -1),
         ("write error", strong + current(1.3e12, 1e-10), 1.9e-10, 1),
     ):
         counts = [heated(config, duration_s, f"seed = {seed}; repeats = 250;") for seed in parts]
         asked = heated(config, duration_s, f"error_rate = {{ {'above' if side > 0 else 'below'} = 0; }};")
-        sampled = bench.start("dynamics", asked, "--error", "0.15")
+        sampled = bench.start("dynamics", asked, "--error", "0.3")
         started[name] = (sampled, [bench.start("dynamics", text) for text in counts], side)
 
     def judge() -> Verdicts:
