@@ -114,6 +114,43 @@ SPINPASS_API int spinpass_result_profile(const spinpass_job *job, const double *
 // The same for an item of the JSON's "mechanisms"; 0 if there is none.
 SPINPASS_API int spinpass_result_mechanism_profile(const spinpass_job *job, int mechanism, const double **rows);
 
+// Problems: a config's Hamiltonian on a back end, for the caller's own methods, in SI units and double precision.
+//
+// An array is double[nx][ny][nz][components], and a batch is such arrays one after another. A cell's sites lie in turn
+// along x. What lies in vacuum is not read, and is written as 0. One thread at a time may use a problem.
+
+typedef struct spinpass_problem spinpass_problem;
+
+// A command, with the job's "set", "backend" and "threads". The problem does not depend on the job afterwards, and is
+// NULL unless all went well.
+SPINPASS_API spinpass_status spinpass_problem_open(spinpass_job *job, const char *config, spinpass_problem **problem);
+SPINPASS_API void spinpass_problem_free(spinpass_problem *problem);
+
+// Why the problem's last call did not return SPINPASS_OK; "" if it did.
+SPINPASS_API const char *spinpass_problem_error(const spinpass_problem *problem);
+
+// nx, ny, nz and the components: 3, or 4 with kappa.
+SPINPASS_API void spinpass_problem_shape(const spinpass_problem *problem, int shape[4]);
+
+// Three numbers for each site, and one, and one that is 0 in vacuum and where it is pinned. Any may be NULL.
+SPINPASS_API void spinpass_problem_sites(const spinpass_problem *problem, double *positions_m, double *moments_J_per_T,
+                                         int *can_move);
+
+// The config's "initial" or "final", not relaxed.
+SPINPASS_API spinpass_status spinpass_problem_state(spinpass_problem *problem, const char *name, double *m);
+
+// For each state of unit vectors: its energy, that of each term, and the array B = -(dE/dm) / moment. Any may be NULL.
+SPINPASS_API spinpass_status spinpass_problem_evaluate(spinpass_problem *problem, int states, const double *m,
+                                                       double *energy_J, double *terms_J, double *field_T);
+
+// Counts from 0, and gives NULL after the last.
+SPINPASS_API const char *spinpass_term_name(int term);
+
+// H v = (m . B) v - dB[v], across m, for `each` directions v at every state in turn. Only the part of v across m
+// counts, and pinned sites do not turn.
+SPINPASS_API spinpass_status spinpass_problem_hessian(spinpass_problem *problem, int states, const double *m, int each,
+                                                      const double *v, double *product_T);
+
 #ifdef __cplusplus
 }
 #endif

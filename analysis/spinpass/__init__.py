@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     )
     from .folders import load
     from .mechanisms import Mechanism
+    from .problem import Problem
     from .rates import Rate
     from .record import Record
     from .result import Result
@@ -36,6 +37,7 @@ else:
             raise AttributeError(f"module 'spinpass' has no attribute {name!r}")
         homes = {"Rate": ".rates", "Record": ".record", "Result": ".result", "load": ".folders"}
         homes |= {"Case": ".trajectory", "Dynamics": ".trajectory", "Sweep": ".sweeps", "Mechanism": ".mechanisms"}
+        homes |= {"Problem": ".problem"}
         return getattr(import_module(homes.get(name, ".commands"), __name__), name)
 
     def __dir__() -> list[str]:
@@ -50,6 +52,7 @@ __all__ = [
     "MachineFailed",
     "Mechanism",
     "NoAnswer",
+    "Problem",
     "Rate",
     "Record",
     "Result",

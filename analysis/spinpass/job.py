@@ -2,7 +2,7 @@
 
 import os
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from concurrent import futures
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -21,9 +21,16 @@ from .result import Result
 
 FilePath = str | os.PathLike[str]
 Config = FilePath | Mapping[str, Any] | ubermag.System
+Function = Callable[[int, bytes | None], int]  # of the library: from a job and its operand to a status
 
 OK, MACHINE_FAILED, BAD_INPUT = range(3)  # of spinpass_status
 REFRESH_S = 0.1
+
+
+class Request(NamedTuple):
+    function: Function
+    operand: bytes | None
+    options: list[tuple[bytes, bytes]]
 
 
 class Outcome(NamedTuple):
@@ -42,7 +49,7 @@ def encode(value: object) -> bytes:
     return os.fsencode(text)
 
 
-def call(command: str, argument: bytes | None, options: list[tuple[bytes, bytes]], monitor: Monitor) -> Outcome:
+def call(request: Request, monitor: Monitor) -> Outcome:
     api = library()
     job = api.spinpass_job_new()
     if not job:
@@ -52,9 +59,9 @@ def call(command: str, argument: bytes | None, options: list[tuple[bytes, bytes]
         api.spinpass_job_on_message(job, on_message, None)
         api.spinpass_job_on_progress(job, on_progress, None)
         status = OK
-        for name, value in options:
+        for name, value in request.options:
             status = status or api.spinpass_job_option(job, name, value)
-        status = status or api.spinpass_call(job, command.encode(), argument)
+        status = status or request.function(job, request.operand)
         return Outcome(
             status, api.spinpass_job_error(job), api.spinpass_result_json(job), api.spinpass_result_folder(job)
         )
@@ -62,10 +69,10 @@ def call(command: str, argument: bytes | None, options: list[tuple[bytes, bytes]
         api.spinpass_job_free(job)
 
 
-def wait(command: str, argument: bytes | None, options: list[tuple[bytes, bytes]], monitor: Monitor) -> Outcome:
+def wait(request: Request, monitor: Monitor) -> Outcome:
     """The library gets a thread of its own, since ctypes drops a KeyboardInterrupt that falls in a callback."""
     with futures.ThreadPoolExecutor(1) as pool:
-        future = pool.submit(call, command, argument, options, monitor)
+        future = pool.submit(call, request, monitor)
         try:
             while futures.wait([future], REFRESH_S).not_done:
                 monitor.show(last=False)
@@ -100,7 +107,7 @@ def answer(command: str, outcome: Outcome) -> Result | Rate | None:
 
 def check_types(command: str, argument: object, options: Mapping[str, Any]) -> None:
     """The library gets only text, so it would take a value of the wrong type for the name of a file."""
-    takes_config = commands()[command].takes_config
+    takes_config = command not in commands() or commands()[command].takes_config
     if not isinstance(argument, str | os.PathLike | None) and not (takes_config and isinstance(argument, Mapping)):
         wanted = "a file or a dict" if takes_config else "a name"
         raise BadInput(f"{command} takes {wanted} first, not this {type(argument).__name__}")
@@ -111,9 +118,11 @@ def check_types(command: str, argument: object, options: Mapping[str, Any]) -> N
             raise BadInput(f"{name} takes a dict, such as {example}")
 
 
-def execute(command: str, argument: Config | None, /, **given: object) -> Record:
-    """A Result if the command writes a result folder, a Rate for `rate`, and otherwise its JSON."""
-    keywords = [*commands()[command].keywords, "quiet"]
+def submit(
+    command: str, flags: list[str], function: Function, argument: Config | None, given: Mapping[str, object]
+) -> Outcome:
+    """Hands Python's values to a function of the library. Raises an error if that leaves no result."""
+    keywords = [*flags, "quiet"]
     if unknown := [name for name in given if name not in keywords]:
         raise TypeError(f"{command}() has no keyword {unknown[0]!r}; it takes {', '.join(keywords)}")
     options: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
@@ -134,13 +143,22 @@ def execute(command: str, argument: Config | None, /, **given: object) -> Record
         pairs = [*options.items(), *(("set", writer.override(*item)) for item in overrides.items())]
         pairs += [("vary", axis(keys, values, is_range="target" in options)) for keys, values in varied.items()]
         encoded = [(name.replace("_", "-").encode(), encode(value)) for name, value in pairs]
-        outcome = wait(
-            command, None if argument is None else encode(argument), encoded, Monitor(quiet, writer.without_scratch)
-        )
+        request = Request(function, None if argument is None else encode(argument), encoded)
+        outcome = wait(request, Monitor(quiet, writer.without_scratch))
     message = writer.without_scratch(os.fsdecode(outcome.error))
     if outcome.status in (MACHINE_FAILED, BAD_INPUT):
         raise (BadInput if outcome.status == BAD_INPUT else MachineFailed)(message)
+    return outcome._replace(error=os.fsencode(message))
+
+
+def execute(command: str, argument: Config | None, /, **given: object) -> Record:
+    """A Result if the command writes a result folder, a Rate for `rate`, and otherwise its JSON."""
+
+    def function(job: int, operand: bytes | None) -> int:
+        return int(library().spinpass_call(job, command.encode(), operand))
+
+    outcome = submit(command, commands()[command].keywords, function, argument, given)
     result = answer(command, outcome)
     if outcome.status != OK:
-        raise NoAnswer(message, result)
+        raise NoAnswer(os.fsdecode(outcome.error), result)
     return parse(outcome.json or "{}") if result is None else result

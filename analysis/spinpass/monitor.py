@@ -4,15 +4,22 @@ import math
 import os
 import sys
 import time
+import traceback
 import warnings
 from collections import deque
 from collections.abc import Callable
+from itertools import takewhile
 
 from .errors import SpinpassWarning
 from .native import library
 
 WARNING = 1  # SPINPASS_WARNING
-USERS_FRAME = 5  # counted from Monitor.show, through job.wait, job.execute and the command
+
+
+def _users_frame() -> int:
+    """The first frame outside the package, as the caller's `stacklevel`."""
+    modules = (frame.f_globals.get("__package__") for frame, _ in traceback.walk_stack(sys._getframe(1)))
+    return 1 + len(list(takewhile(lambda package: package == __package__, modules)))
 
 
 class Monitor:
@@ -52,7 +59,7 @@ class Monitor:
             text = self._tidy(os.fsdecode(raw))
             self.end_line()
             if kind == WARNING:
-                warnings.warn(text, SpinpassWarning, stacklevel=USERS_FRAME)
+                warnings.warn(text, SpinpassWarning, stacklevel=_users_frame())
             elif not self._quiet:
                 print(text, file=sys.stderr, flush=True)
         if not self._quiet:

@@ -33,6 +33,15 @@ SIGNATURES = {
     "progress_number": (c_double, c_void_p, c_char_p),
     "result_json": (c_char_p, c_void_p),
     "result_folder": (c_char_p, c_void_p),
+    "problem_open": (c_int, c_void_p, c_char_p, c_void_p),
+    "problem_free": (None, c_void_p),
+    "problem_error": (c_char_p, c_void_p),
+    "problem_shape": (None, c_void_p, c_void_p),
+    "problem_sites": (None, c_void_p, c_void_p, c_void_p, c_void_p),
+    "problem_state": (c_int, c_void_p, c_char_p, c_void_p),
+    "problem_evaluate": (c_int, c_void_p, c_int, c_void_p, c_void_p, c_void_p, c_void_p),
+    "problem_hessian": (c_int, c_void_p, c_int, c_void_p, c_int, c_void_p, c_void_p),
+    "term_name": (c_char_p, c_int),
 }
 
 

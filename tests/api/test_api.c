@@ -27,6 +27,42 @@ Test(api, the_manuals_example_prints_the_barrier) {
     expect_text("stdout", "1.728e-21 J");
 }
 
+Test(api, the_manuals_problem_prints_the_energy) {
+    cr_assert_eq(spinpass_energy(job, "spin.cfg"), SPINPASS_OK);
+    char energy[32];
+    snprintf(energy, sizeof energy, "%.4g J", spinpass_result_number(job, "energy_J.total"));
+    assert_exit("c_api_problem spin.cfg", 0);
+    expect_text("stdout", energy);
+}
+
+Test(api, a_problem_outlives_its_job_and_bad_input) {
+    spinpass_problem *problem;
+    spinpass_job_option(job, "set", "field[0]=0");
+    cr_expect_eq(spinpass_problem_open(job, "missing.cfg", &problem), SPINPASS_BAD_INPUT);
+    cr_expect(!problem && strstr(spinpass_job_error(job), "missing.cfg"));
+    cr_assert_eq(spinpass_problem_open(job, "spin.cfg", &problem), SPINPASS_OK);
+    cr_expect_str_eq(spinpass_result_text(job, "backend"), "cpu");
+    spinpass_job_free(job);
+    job = NULL;
+
+    const double m[2][3] = {{0, 0, 1}, {1, 0, 0}}, v[2][3] = {{1, 0, 0}, {0, 0, 1}}, too_long[3] = {0, 0, 2};
+    double energies[2], products[2][3], moment;
+    cr_expect_eq(spinpass_problem_evaluate(problem, 1, too_long, energies, NULL, NULL), SPINPASS_BAD_INPUT);
+    cr_expect(strstr(spinpass_problem_error(problem), "length 2"));
+    cr_expect_eq(spinpass_problem_evaluate(problem, -1, *m, energies, NULL, NULL), SPINPASS_BAD_INPUT);
+    cr_expect_eq(spinpass_problem_hessian(problem, 1, *m, 1, NULL, *products), SPINPASS_BAD_INPUT);
+    cr_expect_eq(spinpass_problem_state(problem, "middle", *products), SPINPASS_BAD_INPUT);
+
+    // E = K sin^2, whose curvature is 2 K at the bottom and -2 K at the top.
+    cr_assert_eq(spinpass_problem_evaluate(problem, 2, *m, energies, NULL, NULL), SPINPASS_OK);
+    cr_assert_eq(spinpass_problem_hessian(problem, 2, *m, 1, *v, *products), SPINPASS_OK);
+    cr_expect_str_empty(spinpass_problem_error(problem));
+    spinpass_problem_sites(problem, NULL, &moment, NULL);
+    cr_expect_float_eq(moment * products[0][0] / (energies[1] - energies[0]), 2, 1e-12);
+    cr_expect_float_eq(moment * products[1][2] / (energies[1] - energies[0]), -2, 1e-12);
+    spinpass_problem_free(problem);
+}
+
 Test(api, a_job_can_be_used_again_after_a_failure) {
     cr_expect_eq(spinpass_job_option(job, "colour", "red"), SPINPASS_BAD_INPUT);
     cr_assert_eq(spinpass_energy(job, "spin.cfg"), SPINPASS_OK);

@@ -39,9 +39,10 @@ struct spinpass_job {
     double checkpoint_interval_s; // NAN unless given
     int count;                    // of modes or searches; 0 unless given
     int seed;
-    sp_rate_options rate;     // its temperature is 0 unless given, and its seed is the one above
-    sp_solver_options solver; // without its callback
-    const sp_start *start;    // of a run within a sweep; otherwise NULL
+    sp_rate_options rate;      // its temperature is 0 unless given, and its seed is the one above
+    sp_solver_options solver;  // without its callback
+    const sp_start *start;     // of a run within a sweep; otherwise NULL
+    spinpass_problem *opening; // while spinpass_problem_open fills it
 
     spinpass_message_callback on_message;
     spinpass_progress_callback on_progress;

@@ -14,6 +14,10 @@ static double sum_of_J(const sp_hamiltonian *h, int64_t site) {
     return sum;
 }
 
+double sp_field_along_spin(const sp_hamiltonian *h, int64_t site) {
+    return h->heisenberg ? sum_of_J(h, site) / h->kinds[h->kind_of[site]].moment : 0;
+}
+
 // Each such link has 2 J, and is listed twice.
 double sp_exchange_between_sublattices(const sp_problem *problem) {
     const sp_hamiltonian *h = &problem->hamiltonian;
@@ -78,7 +82,7 @@ bool sp_solve_energy(sp_solver *solver, const double *m, sp_observables *observa
     const sp_hamiltonian *h = &solver->problem->hamiltonian;
     for (int64_t i = 0; field_T && h->heisenberg && i < (int64_t)sp_host_field_size(h); i++)
         if (m[i] != 0)
-            field_T[i] += m[i] * sum_of_J(h, i % h->sites) / h->kinds[h->kind_of[i % h->sites]].moment;
+            field_T[i] += m[i] * sp_field_along_spin(h, i % h->sites);
     sp_block_release(solver, &block);
     *observables = sp_observe(solver, &evaluation, m);
     return sp_solver_finish(solver, error);

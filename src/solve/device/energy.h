@@ -19,6 +19,9 @@ double sp_exchange_between_sublattices(const sp_problem *problem);
 // it is 0 for a uniform state or Neel vector.
 double sp_exchange_offset(const sp_problem *problem);
 
+// The tesla that a magnetic site's reported field has along its spin, beyond the kernels'. Only a lattice has any.
+double sp_field_along_spin(const sp_hamiltonian *h, int64_t site);
+
 // A state's total energy, from the solver's units to joules and back.
 double sp_to_joules(const sp_solver *solver, double energy);
 double sp_from_joules(const sp_solver *solver, double total_J);

@@ -20,7 +20,7 @@ typedef struct sp_mode_memory sp_mode_memory;
 typedef struct {
     sp_backend_choice backend;
     bool double_only;            // --precision double
-    bool energy_only;            // it will serve sp_solve_energy alone, and so opens sooner
+    bool energy_only;            // it needs no scales, and so opens sooner
     int threads;                 // 0: as many as OpenMP offers
     int gpu;                     // which of the machine's to take, counting round
     int batch;                   // `auto` reckons with so many times the sites; may be 0
