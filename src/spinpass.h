@@ -34,6 +34,11 @@ SPINPASS_API void spinpass_job_free(spinpass_job *job);
 // "vary" accumulate. A command ignores those that it has no use for.
 SPINPASS_API spinpass_status spinpass_job_option(spinpass_job *job, const char *name, const char *value);
 
+// Copies an array, double[nx][ny][nz][components] with 1, 3 or 4 components. The name then stands for it, in place of
+// an OVF file of that name, in the config, in "set" and in "state". A name that is given again is replaced.
+SPINPASS_API spinpass_status spinpass_job_array(spinpass_job *job, const char *name, const int shape[4],
+                                                const double *values);
+
 // Why the last option or command did not return SPINPASS_OK; "" if it did.
 SPINPASS_API const char *spinpass_job_error(const spinpass_job *job);
 

@@ -1,4 +1,4 @@
-"""From Python values to config text and OVF files. The library checks what they mean."""
+"""From Python values to config text and named arrays. The library checks what they mean."""
 
 import csv
 import math
@@ -11,8 +11,9 @@ from typing import Any
 
 import numpy as np
 
-from . import ovf, vtk
+from . import vtk
 from .errors import BadInput
+from .ovf import Array
 
 NAME = re.compile(r"[A-Za-z]\w*", re.ASCII)
 KEY = re.compile(rf"{NAME.pattern}(\.{NAME.pattern}|\[\d+\])*", re.ASCII)
@@ -57,11 +58,16 @@ def axis(keys: object, values: object, is_range: bool = False) -> str:
     return f"{names}={(':' if is_range else ',').join(words)}"
 
 
+class ArrayName(str):
+    """What stands for an array where the library expects a file."""
+
+
 class Writer:
-    """Keeps a dict's text and the arrays' files in a scratch folder. A `key` is a full one, such as via[0].path."""
+    """Keeps a dict's text in a scratch folder, and its arrays in memory. A `key` is a full one, such as via[0].path."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
+        self.arrays: dict[str, Array] = {}
 
     def table(self, columns: Any) -> Path:  # noqa: ANN401
         """From a dict of columns, or whatever else has their `items`, as a data frame does."""
@@ -81,8 +87,7 @@ class Writer:
     def override(self, key: str, value: object) -> str:
         return f"{checked(key)}={self.value(value, key)}"
 
-    def field(self, array: object, key: str) -> Path:
-        """The file that holds an array, with no step sizes: it has the sample's."""
+    def field(self, array: object, key: str) -> ArrayName:
         values = np.asarray(array)
         components = (1, 3, 4) if key.endswith(".path") and values.ndim == 4 else (3, 4)
         has_shape = values.ndim in (3, 4) and values.shape[-1] in components and values.size
@@ -91,9 +96,9 @@ class Writer:
                 f"{key}: an array must be real, with the shape (nx, ny, nz, 3), or (nx, ny, 3) for one layer; "
                 f"this one is {values.dtype} with the shape {values.shape}"
             )
-        file = self.folder / f"{key}.ovf"
-        ovf.write(file, values.reshape(*values.shape[:2], -1, values.shape[-1]))
-        return file
+        name = ArrayName(f"<array {key}>")
+        self.arrays[name] = np.require(values.reshape(*values.shape[:2], -1, values.shape[-1]), np.float64, ["C", "A"])
+        return name
 
     def without_scratch(self, message: str) -> str:
         """A message of the library's, less the names and lines of files that the user never saw."""
@@ -121,6 +126,8 @@ class Writer:
                 raise BadInput("via: give a list of arrays, one for each way-point")
             else:
                 value = list(value) if value.ndim else value[()]
+        if isinstance(value, ArrayName):
+            return quote(value, key)
         if isinstance(value, os.PathLike) or (names_file and isinstance(value, str)):
             return quote(absolute(value), key)
         if isinstance(value, str):

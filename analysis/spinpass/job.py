@@ -1,5 +1,6 @@
 """One command, through the C API."""
 
+import ctypes
 import os
 import tempfile
 from collections.abc import Callable, Mapping
@@ -15,6 +16,7 @@ from .folders import load
 from .importers import ubermag
 from .monitor import Monitor
 from .native import MessageCallback, ProgressCallback, commands, library
+from .ovf import Array
 from .rates import Rate
 from .record import Record, parse
 from .result import Result
@@ -31,6 +33,7 @@ class Request(NamedTuple):
     function: Function
     operand: bytes | None
     options: list[tuple[bytes, bytes]]
+    arrays: dict[str, Array]
 
 
 class Outcome(NamedTuple):
@@ -61,6 +64,8 @@ def call(request: Request, monitor: Monitor) -> Outcome:
         status = OK
         for name, value in request.options:
             status = status or api.spinpass_job_option(job, name, value)
+        for key, array in request.arrays.items():
+            status = status or api.spinpass_job_array(job, key.encode(), (ctypes.c_int * 4)(*array.shape), array.ctypes)
         status = status or request.function(job, request.operand)
         return Outcome(
             status, api.spinpass_job_error(job), api.spinpass_result_json(job), api.spinpass_result_folder(job)
@@ -143,7 +148,7 @@ def submit(
         pairs = [*options.items(), *(("set", writer.override(*item)) for item in overrides.items())]
         pairs += [("vary", axis(keys, values, is_range="target" in options)) for keys, values in varied.items()]
         encoded = [(name.replace("_", "-").encode(), encode(value)) for name, value in pairs]
-        request = Request(function, None if argument is None else encode(argument), encoded)
+        request = Request(function, None if argument is None else encode(argument), encoded, writer.arrays)
         outcome = wait(request, Monitor(quiet, writer.without_scratch))
     message = writer.without_scratch(os.fsdecode(outcome.error))
     if outcome.status in (MACHINE_FAILED, BAD_INPUT):

@@ -23,6 +23,7 @@ SIGNATURES = {
     "job_new": (c_void_p,),
     "job_free": (None, c_void_p),
     "job_option": (c_int, c_void_p, c_char_p, c_char_p),
+    "job_array": (c_int, c_void_p, c_char_p, c_void_p, c_void_p),
     "job_error": (c_char_p, c_void_p),
     "job_on_message": (None, c_void_p, MessageCallback, c_void_p),
     "job_on_progress": (None, c_void_p, ProgressCallback, c_void_p),

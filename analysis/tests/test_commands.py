@@ -12,6 +12,7 @@ import pytest
 from common import ENVIRONMENT, ROOT, press_ctrl_c
 
 import spinpass
+import spinpass.job
 import spinpass.ovf
 
 UP = np.broadcast_to([0, 0, 1], (4, 3, 2, 3))
@@ -69,6 +70,24 @@ def test_arrays_are_indexed_by_x_y_z() -> None:
 def test_arrays_serve_as_files_and_in_overlays() -> None:
     for state in {"type": "file", "path": -UP[:2, :2, 0], "resample": True}, {"type": "overlay", "states": [UP, -UP]}:
         assert spinpass.energy(GRAIN, set={"initial": state}).m == pytest.approx([0, 0, -1])
+
+
+def test_arrays_reach_the_disk_only_as_a_results_inputs(monkeypatch: pytest.MonkeyPatch) -> None:
+    scratch, seen, call = Path("scratch").absolute(), set(), spinpass.job.call
+
+    def look_and_call(*arguments: object) -> object:
+        seen.update(file.name for file in scratch.rglob("*") if file.is_file())
+        return call(*arguments)
+
+    scratch.mkdir()
+    monkeypatch.setattr("tempfile.tempdir", str(scratch))
+    monkeypatch.setattr(spinpass.job, "call", look_and_call)
+    tilted = UP + np.random.default_rng(0).normal(0, 0.01, UP.shape)
+    result = spinpass.run(GRAIN, set={"initial": tilted})
+    assert spinpass.energy(GRAIN, -UP).m[2] == -1
+    assert seen == {"spinpass.cfg"}
+    spinpass.ovf.write(Path("expected.ovf"), tilted)
+    assert (result.folder / "inputs/initial.ovf").read_bytes() == Path("expected.ovf").read_bytes()
 
 
 def test_check_energy_and_bench() -> None:

@@ -19,8 +19,9 @@ bool sp_rate_is_sampled(const sp_task *task, bool of_config) {
         return job->rate.method == SP_METHOD_SAMPLING;
     sp_error unheard = {0};
     char *path = sp_format(&unheard, "%s%s", task->config_path, of_config ? "" : "/config.cfg");
-    sp_config *config =
-        path ? sp_config_read(path, (const char *const *)job->overrides.texts, job->overrides.count, &unheard) : NULL;
+    sp_config *config = path ? sp_config_read_with(job->arrays, path, (const char *const *)job->overrides.texts,
+                                                   job->overrides.count, &unheard)
+                             : NULL;
     bool flows = false;
     const sp_setting *current = config ? sp_setting_find(config->root, "current") : NULL;
     for (const sp_setting *torque = current ? current->first : NULL; torque; torque = torque->next) {

@@ -60,10 +60,10 @@ static bool check_points(sp_setting *list, const sp_option *option, sp_error *er
     return true;
 }
 
-static bool check_group(sp_setting *group, const sp_option *option, const char *directory, sp_error *error);
+static bool check_group(sp_setting *group, const sp_option *option, const sp_file_places *places, sp_error *error);
 
 // One value: a whole setting, a vector's component or a list's item.
-static bool check_value(sp_setting *setting, const sp_option *option, const char *directory, sp_error *error) {
+static bool check_value(sp_setting *setting, const sp_option *option, const sp_file_places *places, sp_error *error) {
     switch (option->type) {
     case SP_OPTION_BOOLEAN:
         return check_boolean(setting, error);
@@ -76,10 +76,10 @@ static bool check_value(sp_setting *setting, const sp_option *option, const char
     case SP_OPTION_IMAGES:
         if (setting->type != SP_TEXT || !*setting->text)
             return sp_setting_fail(setting, error, "give a path in double quotes");
-        return sp_config_read_inputs(setting, option->type == SP_OPTION_IMAGES, directory, error);
+        return sp_config_read_inputs(setting, option->type == SP_OPTION_IMAGES, places, error);
     case SP_OPTION_GROUP:
     case SP_OPTION_LIST:
-        return check_group(setting, option, directory, error);
+        return check_group(setting, option, places, error);
     default:
         return check_number(setting, option, error);
     }
@@ -102,9 +102,9 @@ static bool wrap_in_list(sp_setting *setting, sp_error *error) {
     return true;
 }
 
-static bool check_setting(sp_setting *setting, const sp_option *option, const char *directory, sp_error *error);
+static bool check_setting(sp_setting *setting, const sp_option *option, const sp_file_places *places, sp_error *error);
 
-static bool check_several(sp_setting *list, const sp_option *option, const char *directory, sp_error *error) {
+static bool check_several(sp_setting *list, const sp_option *option, const sp_file_places *places, sp_error *error) {
     if (list->type == SP_LIST && !list->first)
         return sp_setting_fail(list, error, "give at least one value: %s", option->help);
     bool bare = list->type != SP_LIST || (option->vector && list->first->type != SP_LIST);
@@ -113,16 +113,16 @@ static bool check_several(sp_setting *list, const sp_option *option, const char 
     sp_option single = *option;
     single.several = false;
     for (sp_setting *item = list->first; item; item = item->next)
-        if (!check_setting(item, &single, directory, error))
+        if (!check_setting(item, &single, places, error))
             return false;
     return true;
 }
 
-static bool check_setting(sp_setting *setting, const sp_option *option, const char *directory, sp_error *error) {
+static bool check_setting(sp_setting *setting, const sp_option *option, const sp_file_places *places, sp_error *error) {
     if (option->several)
-        return check_several(setting, option, directory, error);
+        return check_several(setting, option, places, error);
     if (!option->vector && option->type != SP_OPTION_LIST)
-        return check_value(setting, option, directory, error);
+        return check_value(setting, option, places, error);
     int count = sp_setting_count(setting);
     if (option->vector && (setting->type != SP_LIST || count != 3))
         return sp_setting_fail(setting, error, "give three values as (x, y, z)%s",
@@ -133,7 +133,7 @@ static bool check_setting(sp_setting *setting, const sp_option *option, const ch
         return sp_setting_fail(setting, error, "give a list of groups: ( { ... }, { ... } )");
     bool zero = true;
     for (sp_setting *item = setting->first; item; item = item->next) {
-        if (!check_value(item, option, directory, error))
+        if (!check_value(item, option, places, error))
             return false;
         zero = zero && item->number == 0;
     }
@@ -159,11 +159,11 @@ const sp_option *sp_config_applicable(const sp_setting *group, const sp_section 
     return NULL;
 }
 
-static bool check_key(sp_setting *group, const sp_option *option, bool inherits, const char *directory,
+static bool check_key(sp_setting *group, const sp_option *option, bool inherits, const sp_file_places *places,
                       sp_error *error) {
     sp_setting *setting = sp_setting_find(group, option->name);
     if (setting)
-        return check_setting(setting, option, directory, error);
+        return check_setting(setting, option, places, error);
     if (inherits)
         return true;
     if (option->required)
@@ -171,10 +171,10 @@ static bool check_key(sp_setting *group, const sp_option *option, bool inherits,
     if (!option->fallback)
         return true;
     setting = sp_config_add_default(group, option, error);
-    return setting && check_setting(setting, option, directory, error);
+    return setting && check_setting(setting, option, places, error);
 }
 
-static bool check_group(sp_setting *group, const sp_option *option, const char *directory, sp_error *error) {
+static bool check_group(sp_setting *group, const sp_option *option, const sp_file_places *places, sp_error *error) {
     const sp_section *section = option->section;
     const char *first_key = sp_section_option(section, 0)->name;
     if (group->type != SP_GROUP)
@@ -190,12 +190,12 @@ static bool check_group(sp_setting *group, const sp_option *option, const char *
         if (given && !chosen)
             return sp_setting_fail(given, error, "this key does not apply to %s = \"%s\"; remove it", first_key,
                                    sp_setting_find(group, first_key)->text);
-        if (key == chosen && !check_key(group, key, option->inherits, directory, error))
+        if (key == chosen && !check_key(group, key, option->inherits, places, error))
             return false;
     }
     return true;
 }
 
-bool sp_config_check(sp_setting *root, const char *directory, sp_error *error) {
-    return check_group(root, &sp_config_option, directory, error);
+bool sp_config_check(sp_setting *root, const sp_file_places *places, sp_error *error) {
+    return check_group(root, &sp_config_option, places, error);
 }

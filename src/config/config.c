@@ -21,8 +21,8 @@ static bool name_sources(sp_config *config, const char *name, const char *const 
     return error->status == SPINPASS_OK;
 }
 
-sp_config *sp_config_parse(const char *name, const char *text, const char *directory, const char *const *overrides,
-                           int override_count, sp_error *error) {
+static sp_config *parse(const char *name, const char *text, const sp_file_places *places, const char *const *overrides,
+                        int override_count, sp_error *error) {
     sp_config *config = sp_allocate(1, sizeof *config, error);
     if (config && name_sources(config, name, overrides, override_count, error))
         config->root = sp_setting_add(NULL, NULL, SP_GROUP, (sp_origin){config->sources[0], 0}, error);
@@ -30,13 +30,23 @@ sp_config *sp_config_parse(const char *name, const char *text, const char *direc
               sp_config_migrate(config->root, text, error);
     for (int i = 0; ok && i < override_count; i++)
         ok = sp_config_override(config->root, overrides[i], (sp_origin){config->sources[i + 1], 0}, error);
-    if (ok && sp_config_check(config->root, directory, error))
+    if (ok && sp_config_check(config->root, places, error))
         return config;
     sp_config_free(config);
     return NULL;
 }
 
+sp_config *sp_config_parse(const char *name, const char *text, const char *directory, const char *const *overrides,
+                           int override_count, sp_error *error) {
+    return parse(name, text, &(sp_file_places){.directory = directory}, overrides, override_count, error);
+}
+
 sp_config *sp_config_read(const char *path, const char *const *overrides, int override_count, sp_error *error) {
+    return sp_config_read_with((sp_held_files){0}, path, overrides, override_count, error);
+}
+
+sp_config *sp_config_read_with(sp_held_files held, const char *path, const char *const *overrides, int override_count,
+                               sp_error *error) {
     size_t size = 0;
     struct stat status;
     const bool huge = stat(path, &status) == 0 && status.st_size > LARGEST_CONFIG; // and so not worth reading
@@ -46,7 +56,7 @@ sp_config *sp_config_read(const char *path, const char *const *overrides, int ov
         sp_error_set(error, SPINPASS_BAD_INPUT,
                      "%s is not a config: that is text of at most 1 MiB, saved as UTF-8 (not UTF-16)", path);
     else if (text && directory)
-        config = sp_config_parse(path, text, dirname(directory), overrides, override_count, error);
+        config = parse(path, text, &(sp_file_places){dirname(directory), held}, overrides, override_count, error);
     free(directory);
     free(text);
     return config;

@@ -8,8 +8,25 @@
 
 typedef struct sp_config sp_config;
 
+// A file as it was when the config was read: what is saved is then what was used.
+typedef struct {
+    char *path, *data;
+    size_t size;
+} sp_input;
+
+// Files that exist only in memory. One is taken wherever its path is named, letter for letter.
+typedef struct {
+    sp_input *files;
+    int count;
+} sp_held_files;
+
+// NULL if there is none of that name.
+sp_input *sp_held_file(sp_held_files held, const char *path);
+
 // Each override is KEY=VALUE, as after --set. Returns NULL on failure.
 sp_config *sp_config_read(const char *path, const char *const *overrides, int override_count, sp_error *error);
+sp_config *sp_config_read_with(sp_held_files held, const char *path, const char *const *overrides, int override_count,
+                               sp_error *error);
 
 // The same for text in memory under a name, whose file paths are relative to `directory`.
 sp_config *sp_config_parse(const char *name, const char *text, const char *directory, const char *const *overrides,

@@ -44,9 +44,30 @@ static bool read_files(sp_setting *setting, const char *path, sp_error *error) {
     return true;
 }
 
-bool sp_config_read_inputs(sp_setting *setting, bool may_be_folder, const char *directory, sp_error *error) {
+sp_input *sp_held_file(sp_held_files held, const char *path) {
+    for (int k = 0; k < held.count; k++)
+        if (strcmp(held.files[k].path, path) == 0)
+            return &held.files[k];
+    return NULL;
+}
+
+static bool copy_file(sp_setting *setting, const sp_input *file, sp_error *error) {
+    sp_input *copy = setting->inputs = sp_allocate(1, sizeof *copy, error);
+    if (!copy)
+        return false;
+    setting->input_count = 1;
+    *copy = (sp_input){sp_format(error, "%s", file->path), sp_allocate(file->size + 1, 1, error), file->size};
+    if (copy->data)
+        memcpy(copy->data, file->data, file->size);
+    return copy->path && copy->data;
+}
+
+bool sp_config_read_inputs(sp_setting *setting, bool may_be_folder, const sp_file_places *places, sp_error *error) {
+    const sp_input *held = sp_held_file(places->held, setting->text);
+    if (held)
+        return copy_file(setting, held, error);
     bool absolute = *setting->text == '/';
-    char *path = sp_format(error, "%s%s%s", absolute ? "" : directory, absolute ? "" : "/", setting->text);
+    char *path = sp_format(error, "%s%s%s", absolute ? "" : places->directory, absolute ? "" : "/", setting->text);
     if (!path)
         return false;
     struct stat status;

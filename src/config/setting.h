@@ -6,12 +6,6 @@
 
 typedef enum { SP_NUMBER, SP_BOOLEAN, SP_TEXT, SP_LIST, SP_GROUP } sp_setting_type;
 
-// A file as it was when the config was read: what is saved is then what was used.
-typedef struct {
-    char *path, *data;
-    size_t size;
-} sp_input;
-
 #define SP_IMAGE_FILE "images/image_%03d.ovf"
 #define SP_SNAPSHOT_FILE "snapshots/m_%04d.ovf"
 

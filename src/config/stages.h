@@ -18,8 +18,14 @@ sp_setting *sp_config_add_default(sp_setting *group, const sp_option *option, sp
 // Applies KEY=VALUE.
 bool sp_config_override(sp_setting *root, const char *assignment, sp_origin origin, sp_error *error);
 
+// Where the files are that a config names.
+typedef struct {
+    const char *directory;
+    sp_held_files held;
+} sp_file_places;
+
 // Checks the tree against the option table, converts units, fills in defaults and reads the files that it names.
-bool sp_config_check(sp_setting *root, const char *directory, sp_error *error);
+bool sp_config_check(sp_setting *root, const sp_file_places *places, sp_error *error);
 
 // Whether the option is for the config's type of sample: a lattice if it has that key, and otherwise a mesh.
 bool sp_config_suits(const sp_setting *group, const sp_option *option);
@@ -37,7 +43,7 @@ bool sp_config_reject_key(const sp_setting *setting, const sp_section *section, 
 bool sp_config_reject_choice(const sp_setting *setting, const sp_option *option, sp_error *error);
 
 // Reads the file or result folder that a setting names.
-bool sp_config_read_inputs(sp_setting *setting, bool may_be_folder, const char *directory, sp_error *error);
+bool sp_config_read_inputs(sp_setting *setting, bool may_be_folder, const sp_file_places *places, sp_error *error);
 
 // Writes them under `folder`, at a path that depends only on the key.
 sp_label sp_config_input_name(const sp_setting *setting);

@@ -63,6 +63,24 @@ Test(api, a_problem_outlives_its_job_and_bad_input) {
     spinpass_problem_free(problem);
 }
 
+Test(api, an_array_stands_for_a_file) {
+    const int shape[4] = {1, 1, 1, 3};
+    double m[3] = {0, 2, 0};
+    cr_expect_eq(spinpass_job_array(job, "mine", (int[]){1, 1, 1, 2}, m), SPINPASS_BAD_INPUT);
+    cr_expect_eq(spinpass_job_array(job, "mine", (int[]){1, -1, 1, 3}, m), SPINPASS_BAD_INPUT);
+    cr_expect_eq(spinpass_job_array(job, "mine", shape, NULL), SPINPASS_BAD_INPUT);
+    cr_assert_eq(spinpass_job_array(job, "mine", shape, m), SPINPASS_OK);
+    m[1] = -2;
+    spinpass_job_option(job, "set", "initial={type=\"file\"; path=\"mine\"}");
+    cr_assert_eq(spinpass_energy(job, "spin.cfg"), SPINPASS_OK);
+    cr_expect_eq(spinpass_result_number(job, "m.1"), 1);
+
+    cr_assert_eq(spinpass_job_array(job, "mine", shape, m), SPINPASS_OK);
+    spinpass_job_option(job, "state", "mine");
+    cr_assert_eq(spinpass_energy(job, "spin.cfg"), SPINPASS_OK);
+    cr_expect_eq(spinpass_result_number(job, "m.1"), -1);
+}
+
 Test(api, a_job_can_be_used_again_after_a_failure) {
     cr_expect_eq(spinpass_job_option(job, "colour", "red"), SPINPASS_BAD_INPUT);
     cr_assert_eq(spinpass_energy(job, "spin.cfg"), SPINPASS_OK);

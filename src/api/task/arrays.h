@@ -1,6 +1,7 @@
 // The caller's arrays. They are ordered (x, y, z, component), with a cell's sites in turn along x.
 #pragma once
 
+#include "config/config.h"
 #include "model/geometry/grid.h"
 
 void sp_array_shape(const sp_grid *grid, int shape[4]);
@@ -14,3 +15,6 @@ static inline int64_t sp_array_place(const sp_grid *grid, int64_t site) {
 }
 
 void sp_array_from_field(const sp_grid *grid, const double *field, double *array);
+
+// Those that a job holds.
+void sp_arrays_free(sp_held_files *arrays);

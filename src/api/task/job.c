@@ -1,6 +1,7 @@
 // A job's life, its callbacks and its last result.
 #include "api/task/job.h"
 
+#include "api/task/arrays.h"
 #include "io/mechanism_files.h"
 #include "io/report.h"
 
@@ -22,6 +23,7 @@ void spinpass_job_free(spinpass_job *job) {
     if (!job)
         return;
     sp_job_free_options(job);
+    sp_arrays_free(&job->arrays);
     sp_result_clear(&job->result);
     free(job);
 }

@@ -1,6 +1,7 @@
 // What lies behind the public header's opaque types.
 #pragma once
 
+#include "config/config.h"
 #include "io/profile.h"
 #include "solve/rate/rate.h"
 
@@ -32,6 +33,7 @@ typedef struct {
 // The table in flags.c sets its options.
 struct spinpass_job {
     sp_texts overrides, varied;
+    sp_held_files arrays;
     char *output, *state, *field, *table, *target; // NULL unless given
     bool force, resume, rates, check_mesh;
     bool ranks_together; // a sweep's always are

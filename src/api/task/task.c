@@ -68,7 +68,8 @@ void sp_task_listen(sp_task *task) {
 }
 
 static bool read_config(sp_task *task, const char *path, int overrides) {
-    task->config = sp_config_read(path, (const char *const *)task->job->overrides.texts, overrides, &task->error);
+    task->config = sp_config_read_with(task->job->arrays, path, (const char *const *)task->job->overrides.texts,
+                                       overrides, &task->error);
     return task->config != NULL;
 }
 
@@ -85,7 +86,8 @@ static bool inherit_edges(sp_task *task) {
         overrides[k] = k < given->count ? given->texts[k] : SP_STAIRCASE;
     if (inherits) {
         sp_config_free(task->config);
-        task->config = sp_config_read(task->config_path, overrides, given->count + 1, &task->error);
+        task->config =
+            sp_config_read_with(task->job->arrays, task->config_path, overrides, given->count + 1, &task->error);
     }
     return task->error.status == SPINPASS_OK;
 }
@@ -113,6 +115,19 @@ bool sp_task_load(sp_task *task, unsigned needs, sp_workload work) {
     return sp_task_outline(task, needs) && sp_task_fits(task, work) && sp_task_fill(task, needs);
 }
 
+static double *read_state(sp_task *task, const char *name) {
+    const sp_grid *grid = &task->problem.grid;
+    const sp_input *array = sp_held_file(task->job->arrays, name);
+    if (!array)
+        return sp_field_from_file(name, grid, &task->warnings, &task->error);
+    sp_ovf ovf;
+    if (!sp_ovf_parse(array->data, array->size, name, SP_SPINS, &ovf, &task->error))
+        return NULL;
+    double *m = sp_field_from_segment(ovf.segments, grid, SP_KEEP_NODES, name, &task->warnings, &task->error);
+    sp_ovf_free(&ovf);
+    return m;
+}
+
 // The file is read before the sample is built, which may take long.
 bool sp_task_load_state(sp_task *task, const char *file, unsigned needs, sp_workload work) {
     const sp_problem *problem = &task->problem;
@@ -120,7 +135,7 @@ bool sp_task_load_state(sp_task *task, const char *file, unsigned needs, sp_work
     needs |= file ? 0 : SP_NEED_INITIAL;
     if (!sp_task_outline(task, needs) || !sp_task_fits(task, work))
         return false;
-    state->m = file ? sp_field_from_file(file, &problem->grid, &task->warnings, &task->error) : NULL;
+    state->m = file ? read_state(task, file) : NULL;
     if ((file && !state->m) || !sp_task_fill(task, needs))
         return false;
     state->m = file ? sp_problem_confine(problem, state->m, file, &task->error)
