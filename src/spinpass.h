@@ -59,6 +59,14 @@ SPINPASS_API const char *spinpass_progress_stage(const spinpass_progress *progre
 // "iteration", "images", "barrier_J", "force_T", "time_s" or "left_s"; NaN for a figure that this stage does not have.
 SPINPASS_API double spinpass_progress_number(const spinpass_progress *progress, const char *name);
 
+// The number of images that can be seen: 0 but after an iteration of a run's band. If there are any, `shape`, which may
+// be NULL, receives that of an image's array.
+SPINPASS_API int spinpass_progress_band(const spinpass_progress *progress, int shape[4]);
+
+// One of them. Any output may be NULL, and only m takes time. The figures are from before the image's last step.
+SPINPASS_API spinpass_status spinpass_progress_image(const spinpass_progress *progress, int image, double *distance_rad,
+                                                     double *energy_above_initial_J, double *m);
+
 // Commands. Each takes the path of a config file.
 
 SPINPASS_API spinpass_status spinpass_run(spinpass_job *job, const char *config);

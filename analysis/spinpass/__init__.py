@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from .errors import BadInput, Error, MachineFailed, NoAnswer, SpinpassWarning
 
 if TYPE_CHECKING:
+    from .band import Band
     from .commands import (
         bench,
         check,
@@ -37,7 +38,7 @@ else:
             raise AttributeError(f"module 'spinpass' has no attribute {name!r}")
         homes = {"Rate": ".rates", "Record": ".record", "Result": ".result", "load": ".folders"}
         homes |= {"Case": ".trajectory", "Dynamics": ".trajectory", "Sweep": ".sweeps", "Mechanism": ".mechanisms"}
-        homes |= {"Problem": ".problem"}
+        homes |= {"Band": ".band", "Problem": ".problem"}
         return getattr(import_module(homes.get(name, ".commands"), __name__), name)
 
     def __dir__() -> list[str]:
@@ -46,6 +47,7 @@ else:
 
 __all__ = [
     "BadInput",
+    "Band",
     "Case",
     "Dynamics",
     "Error",

@@ -26,6 +26,7 @@ def run(config: Config, output: FilePath | None = None, **flags: object) -> Resu
     `config` is a file, or a dict with the same keys. A state may be an array of the shape (nx, ny, nz, 3).
     `set` overrides keys, as in {"path.images": 24, "field[2]": 0.1}.
     `check_mesh` repeats the run with cells of half the size, and gives the result a `mesh_check`.
+    `on_band` is a function that gets the `Band` after each of its iterations.
     Raises NoAnswer if the barrier cannot be trusted. After Ctrl-C, `resume=True` goes on.
     """
     return cast(Result, execute("run", config, output=output, **flags))

@@ -92,7 +92,10 @@ def wait(request: Request, monitor: Monitor) -> Outcome:
             raise
         finally:
             monitor.end_line()
-    return future.result()
+    outcome = future.result()
+    if outcome.status == OK and outcome.folder:
+        monitor.draw_answer(os.fsdecode(outcome.folder))
+    return outcome
 
 
 def saved(future: futures.Future[Outcome]) -> Outcome:
@@ -118,6 +121,8 @@ def check_types(command: str, argument: object, options: Mapping[str, Any]) -> N
         raise BadInput(f"{command} takes {wanted} first, not this {type(argument).__name__}")
     if not isinstance(options.get("state", ""), str | os.PathLike | np.ndarray):
         raise BadInput('state takes a file or an array; give any other state as set={"initial": state}')
+    if "on_band" in options and not callable(options["on_band"]):
+        raise BadInput("on_band takes a function, which gets the band")
     for name, example in ("set", '{"path.images": 24}'), ("vary", '{"field[2]": [0, 0.1, 0.2]}'):
         if not isinstance(options.get(name, {}), Mapping):
             raise BadInput(f"{name} takes a dict, such as {example}")
@@ -127,7 +132,7 @@ def submit(
     command: str, flags: list[str], function: Function, argument: Config | None, given: Mapping[str, object]
 ) -> Outcome:
     """Hands Python's values to a function of the library. Raises an error if that leaves no result."""
-    keywords = [*flags, "quiet"]
+    keywords = [*flags, "quiet", *(["on_band"] if command == "run" else [])]
     if unknown := [name for name in given if name not in keywords]:
         raise TypeError(f"{command}() has no keyword {unknown[0]!r}; it takes {', '.join(keywords)}")
     options: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
@@ -137,6 +142,7 @@ def submit(
         options["state"] = array_of(options["state"])
     check_types(command, argument, options)
     quiet, overrides, varied = options.pop("quiet", False), options.pop("set", {}), options.pop("vary", {})
+    on_band = options.pop("on_band", None)
     with tempfile.TemporaryDirectory(prefix="spinpass-") as scratch:
         writer = Writer(Path(scratch))
         if not isinstance(argument, str | os.PathLike | None):
@@ -149,7 +155,7 @@ def submit(
         pairs += [("vary", axis(keys, values, is_range="target" in options)) for keys, values in varied.items()]
         encoded = [(name.replace("_", "-").encode(), encode(value)) for name, value in pairs]
         request = Request(function, None if argument is None else encode(argument), encoded, writer.arrays)
-        outcome = wait(request, Monitor(quiet, writer.without_scratch))
+        outcome = wait(request, Monitor(quiet, writer.without_scratch, on_band))
     message = writer.without_scratch(os.fsdecode(outcome.error))
     if outcome.status in (MACHINE_FAILED, BAD_INPUT):
         raise (BadInput if outcome.status == BAD_INPUT else MachineFailed)(message)

@@ -9,9 +9,13 @@ import warnings
 from collections import deque
 from collections.abc import Callable
 from itertools import takewhile
+from typing import Any
 
+from .band import Band
 from .errors import SpinpassWarning
 from .native import library
+from .notebook import Picture
+from .result import Result
 
 WARNING = 1  # SPINPASS_WARNING
 
@@ -23,7 +27,9 @@ def _users_frame() -> int:
 
 
 class Monitor:
-    def __init__(self, quiet: bool, tidy: Callable[[str], str]) -> None:
+    def __init__(
+        self, quiet: bool, tidy: Callable[[str], str], on_band: Callable[[Band], object] | None = None
+    ) -> None:
         self.stop = False
         self._quiet, self._tidy = quiet, tidy
         self._messages: deque[tuple[int, bytes]] = deque()
@@ -32,6 +38,11 @@ class Monitor:
         self._shown_stage = ""
         self._open_width = 0
         self._overwrites = not quiet and ("ipykernel" in sys.modules or sys.stderr.isatty())
+        self._on_band = on_band
+        self._failure: BaseException | None = None  # of on_band
+        self._notebook = sys.modules.get("IPython.display") if not quiet and "ipykernel" in sys.modules else None
+        self._undrawn: deque[Picture] = deque(maxlen=1)
+        self._picture: Any = None  # the notebook's handle on it
 
     def on_message(self, kind: int, text: bytes, _context: int) -> None:
         self._messages.append((kind, text))
@@ -47,7 +58,35 @@ class Monitor:
             number(progress, b"time_s"),
             number(progress, b"left_s"),
         )
+        if (self._on_band or self._notebook) and library().spinpass_progress_band(progress, None):
+            self._watch(Band(progress))
         return self.stop
+
+    def _watch(self, band: Band) -> None:
+        """An exception cannot pass through the library, so it stops the run, and `show` raises it."""
+        try:
+            if self._on_band:
+                self._on_band(band)
+        except BaseException as failure:
+            self._failure, self.stop = failure, True
+        band._expire()
+        caption = f"iteration {band.iteration}, force {band.force_T:.1e} T"
+        self._undrawn.append(Picture(band.distance_rad, band.energy_above_initial_J, caption))
+
+    def _draw_band(self) -> None:
+        if not (self._notebook and self._undrawn):
+            return
+        if self._picture:
+            self._picture.update(self._undrawn.pop())
+        else:
+            self.end_line()
+            self._picture = self._notebook.display(self._undrawn.pop(), display_id=True)
+
+    def draw_answer(self, folder: str) -> None:
+        """The last band may be that of a higher mechanism."""
+        if self._picture and os.path.isfile(os.path.join(folder, "path.csv")):
+            path = Result(folder).path
+            self._picture.update(Picture(path.distance_rad, path.energy_above_initial_J, "the lowest path"))
 
     def tell(self, text: bytes) -> None:
         self.end_line()
@@ -62,7 +101,10 @@ class Monitor:
                 warnings.warn(text, SpinpassWarning, stacklevel=_users_frame())
             elif not self._quiet:
                 print(text, file=sys.stderr, flush=True)
+        if self._failure:
+            raise self._failure
         if not self._quiet:
+            self._draw_band()
             self._show_progress(last)
 
     def _show_progress(self, last: bool) -> None:

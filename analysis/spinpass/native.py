@@ -32,6 +32,8 @@ SIGNATURES = {
     "flag_text": (c_char_p, c_char_p, c_int, c_int),
     "progress_stage": (c_char_p, c_void_p),
     "progress_number": (c_double, c_void_p, c_char_p),
+    "progress_band": (c_int, c_void_p, c_void_p),
+    "progress_image": (c_int, c_void_p, c_int, c_void_p, c_void_p, c_void_p),
     "result_json": (c_char_p, c_void_p),
     "result_folder": (c_char_p, c_void_p),
     "problem_open": (c_int, c_void_p, c_char_p, c_void_p),

@@ -27,8 +27,9 @@ typedef struct spinpass_progress {
     int images;
     double barrier_J; // NAN until there is a band
     double force_T;
-    double time_s; // NAN but in a dynamics
-    double left_s; // on the clock; 0 unless a sampling knows it
+    double time_s;            // NAN but in a dynamics
+    double left_s;            // on the clock; 0 unless a sampling knows it
+    const struct sp_run *run; // whose band has just made an iteration, and may be looked at; otherwise NULL
 } sp_progress;
 
 typedef enum { SP_COST_ENDS, SP_COST_BAND, SP_COST_SADDLE, SP_COST_CHECK, SP_COST_STAGES } sp_cost_stage;

@@ -81,6 +81,29 @@ Test(api, an_array_stands_for_a_file) {
     cr_expect_eq(spinpass_result_number(job, "m.1"), -1);
 }
 
+// Keeps the energy and the state of the highest image.
+static int find_top(const spinpass_progress *progress, void *context) {
+    double *top = context, energy;
+    int shape[4];
+    const int images = spinpass_progress_band(progress, shape);
+    cr_expect_eq(spinpass_progress_image(progress, images, NULL, &energy, NULL), SPINPASS_BAD_INPUT);
+    for (int k = 0; k < images; k++) {
+        cr_assert(shape[0] * shape[1] * shape[2] == 1 && shape[3] == 3);
+        cr_assert_eq(spinpass_progress_image(progress, k, NULL, &energy, NULL), SPINPASS_OK);
+        if (k == 0 || energy > top[0])
+            cr_assert_eq(spinpass_progress_image(progress, k, NULL, top, top + 1), SPINPASS_OK);
+    }
+    return 0;
+}
+
+Test(api, a_callback_sees_the_band) {
+    double top[4] = {0};
+    spinpass_job_on_progress(job, find_top, top);
+    cr_assert_eq(spinpass_run(job, "spin.cfg"), SPINPASS_OK);
+    cr_expect_float_eq(top[0] / spinpass_result_number(job, "barrier.forward_J"), 1, 1e-4);
+    cr_expect_float_eq(top[1], 1, 1e-4);
+}
+
 Test(api, a_job_can_be_used_again_after_a_failure) {
     cr_expect_eq(spinpass_job_option(job, "colour", "red"), SPINPASS_BAD_INPUT);
     cr_assert_eq(spinpass_energy(job, "spin.cfg"), SPINPASS_OK);

@@ -47,6 +47,7 @@ bool sp_task_progress(const sp_progress *figures, void *context) {
         task->interrupted = task->job->on_progress(&task->progress, task->job->progress_context) != 0;
         uselocale(task->c_locale);
     }
+    task->progress.run = NULL; // the figures may be told again, when the band has changed
     task->interrupted |= task->options.ranks && !sp_ranks_listen(task->options.ranks);
     return !task->interrupted;
 }

@@ -307,11 +307,23 @@ static bool is_paused(const sp_run *run) {
            (run->races == 0 || run->solver->problem->path.max_iterations > 0);
 }
 
+// The caller hears of it at once, while the band is whole. A wish to stop waits for the next report, between actions.
+static void show_band(sp_run *run) {
+    const sp_solver *solver = run->solver;
+    sp_progress progress = solver->progress;
+    progress.force_T = run->refinement.band.force;
+    progress.run = run;
+    if (!solver->queue && solver->options.on_progress)
+        solver->options.on_progress(&progress, solver->options.context);
+}
+
 static void refine(sp_run *run) {
     sp_refinement *refinement = &run->refinement;
     refinement->allowance = allowance_of(run);
-    if (sp_refinement_advance(run->solver, refinement) && !sp_solver_failed(run->solver))
+    if (sp_refinement_advance(run->solver, refinement) && !sp_solver_failed(run->solver)) {
         log_iteration(run);
+        show_band(run);
+    }
     if (!sp_solver_running(run->solver) || is_paused(run))
         return;
     // Under a barrier this low, an end that was taken for a minimum is none, so the run begins again.
