@@ -21,6 +21,7 @@ bool sp_sampling_open(sp_sampling *s) {
             (sp_sampled_case){sp_allocate(sp_tally_size(s), sizeof(double), s->error), .trials = s->driver.trials,
                               .deciding = s->driver.deciding, .transitions = {none, none, none}};
     s->began_s = NAN;
+    s->engine->single->progress.stage = "sampling";
     return s->error->status == SPINPASS_OK;
 }
 
