@@ -40,7 +40,7 @@ typedef struct {
 typedef struct {
     double moment;       // J/T; 0 is vacuum, which has no links and no stencils
     double fill;         // the part of its cell that lies inside; 1 unless a shape cuts it
-    double extent; // the cells' worth that the moment and the on-site terms are for; the fill, but near an edge
+    double extent;       // the cells' worth that the moment and the on-site terms are for; the fill, but near an edge
     double alpha, gamma; // the damping, NAN if it was not given, and the gyromagnetic ratio in rad/(s T)
     int64_t first_link, first_stencil;
     int32_t link_count, stencil_count;

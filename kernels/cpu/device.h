@@ -15,7 +15,7 @@ typedef struct {
     cpu_demag *demag[SP_PRECISIONS]; // likewise
     void *blends[SP_PRECISIONS];     // likewise, with cut cells
     size_t blend_bytes[SP_PRECISIONS];
-    double *partials;                // one result a tile, added up in order afterwards
+    double *partials; // one result a tile, added up in order afterwards
     size_t partial_count;
 } cpu_device;
 

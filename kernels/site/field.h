@@ -164,7 +164,8 @@ SITE local_terms chebyshev_rule(const site_table *table, int32_t kind_index, lin
     const sp_chebyshev_job *job = (const sp_chebyshev_job *)any_job;
     const vec own =
         job->current ? vec_load(job->current, table->stride, site) : unweighted(table, job->source, site, 0);
-    vec field = add_link(vec_zero(), lacking, kind->link_count + kind->stencil_count, scale(splat((real)-job->diagonal_shift * kind->opposing), own));
+    vec field = add_link(vec_zero(), lacking, kind->link_count + kind->stencil_count,
+                         scale(splat((real)-job->diagonal_shift * kind->opposing), own));
     if (job->current) {
         for (int l = 0; l < LINK_COUNT(table, kind); l++)
             field = add_link(

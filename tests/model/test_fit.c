@@ -8,7 +8,7 @@ TestSuite(fit, .init = workspace_enter, .fini = workspace_leave);
 
 // The wall width is 4 nm.
 #define DISC                                                                                                           \
-    "demag = false; material = { Ms = 1e6; A = 16e-12; Ku1 = 1e6; };"                                       \
+    "demag = false; material = { Ms = 1e6; A = 16e-12; Ku1 = 1e6; };"                                                  \
     "geometry = { shape = \"cylinder\"; diameter = 20e-9; thickness = 1.5e-9; };"
 #define SIZE "mesh.cell_size=(1e-9,1e-9,1e-9)"
 #define SOLID(shape, keys) "{ shape = \"" shape "\"; " keys " }"

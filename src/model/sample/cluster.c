@@ -48,7 +48,8 @@ bool sp_kinds_fit(double bytes, double spare, sp_error *error) {
 
 void sp_kind_add(sp_hamiltonian *h, const sp_material *material, double moment, bool pinned) {
     h->kinds[h->kind_count++] = (sp_kind){moment,
-                                          1, 1,
+                                          1,
+                                          1,
                                           material->alpha,
                                           material->gamma,
                                           .first_link = h->link_count,

@@ -96,7 +96,8 @@ static bool classify_sites(site_classes *classes, int32_t *kind_of, sp_error *er
         for (int y = 0; y < cells[1]; y++) {
             for (int x = 0; x < cells[0]; x++, site++) {
                 surroundings key = look_around(classes->sample, site, (int[]){x, y, z % cells[2]});
-                key.cut = key.material && classes->sample->extents ? find_portion(classes, site % count, &key, error) : 0;
+                key.cut =
+                    key.material && classes->sample->extents ? find_portion(classes, site % count, &key, error) : 0;
                 kind_of[site] = sp_key_table_intern(&classes->near, &key, error);
                 if (kind_of[site] < 0 || key.cut < 0)
                     return false;

@@ -20,7 +20,7 @@ typedef struct {
     int32_t material_count;
     sp_shape *outline; // with smooth edges; may be NULL
     sp_cover cover;    // of the outline; empty unless that cuts cells
-    double *extents;     // then, for each site, the cells' worth that it stands for
+    double *extents;   // then, for each site, the cells' worth that it stands for
     sp_joint *joints;  // above each sheet of a stack; NULL without layers
     sp_boundary *boundaries;
     int boundary_count;

@@ -196,7 +196,8 @@ sp_bounds sp_shape_bounds(const sp_shape *shape) {
 }
 
 bool sp_shape_is_ragged(const sp_shape *shape) {
-    return shape->a ? sp_shape_is_ragged(shape->a) || sp_shape_is_ragged(shape->b) : shape->solid && shape->solid->ragged;
+    return shape->a ? sp_shape_is_ragged(shape->a) || sp_shape_is_ragged(shape->b)
+                    : shape->solid && shape->solid->ragged;
 }
 
 bool sp_shape_has_voxels(const sp_setting *setting) {

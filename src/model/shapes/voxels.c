@@ -204,6 +204,10 @@ sp_solid *sp_voxels_read(const sp_setting *shape, const sp_grid *mesh, sp_warnin
         return NULL;
     }
     const int longest = (int)fmax(fmax(v->nodes[0], v->nodes[1]), v->nodes[2]);
-    v->solid = (sp_solid){.cross = cross, .contains = contains, .release = release, .most_ends = 2 * longest + 2, .ragged = v->cuts != NULL};
+    v->solid = (sp_solid){.cross = cross,
+                          .contains = contains,
+                          .release = release,
+                          .most_ends = 2 * longest + 2,
+                          .ragged = v->cuts != NULL};
     return &v->solid;
 }

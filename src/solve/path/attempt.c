@@ -270,8 +270,8 @@ static sp_attempt_result seek_and_join(attempt *a) {
 static bool lay_anew(attempt *a) {
     const sp_refinement *refinement = a->refinement;
     const double top = sp_top_of_way(a->chain, a->first);
-    return refinement->misses + refinement->pushes + refinement->bypasses > 0 && refinement->bypasses < MOST_LAYINGS && a->ceiling == INFINITY &&
-           (a->first > 0 || a->last + 1 < a->chain->count) &&
+    return refinement->misses + refinement->pushes + refinement->bypasses > 0 && refinement->bypasses < MOST_LAYINGS &&
+           a->ceiling == INFINITY && (a->first > 0 || a->last + 1 < a->chain->count) &&
            sp_chain_lay_anew(a->solver, a->chain, a->first, a->last, top - 0.1 * a->barrier);
 }
 
