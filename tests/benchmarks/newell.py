@@ -61,7 +61,8 @@ def far_images(offsets: Array, cells: Array, periodic: Array, h: Array) -> Array
 
     Each is -V/(4 pi) grad grad (1/r + 3 q/r^5): a dipole, and with q = sum c_k r_k^2 the next order in the cell's size.
     """
-    reaches = np.array([5, 9, 16])
+    periods_across = np.max(abs(offsets) * h) / np.min((cells * h)[periodic > 0])
+    reaches = np.array([5, 9, 16]) * int(np.ceil(periods_across))  # the box must be wide beside the offsets
     shifts = images(periodic, reaches[-1])
     shifts = shifts[abs(shifts).max(axis=1) > NEAR_IMAGES]
     powers = np.array([0, 3 - periodic.sum(), 5 - periodic.sum()])
