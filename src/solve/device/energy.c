@@ -24,8 +24,9 @@ double sp_exchange_between_sublattices(const sp_problem *problem) {
     long double sum = 0;
     for (int64_t site = 0; problem->sublattice && site < h->sites; site++) {
         const sp_kind *kind = &h->kinds[h->kind_of[site]];
+        const int64_t own = site % problem->grid.sites; // within its copy, if replicas are joined
         for (int64_t l = kind->first_link; l < kind->first_link + kind->link_count; l++)
-            sum += problem->sublattice[site] != problem->sublattice[site + h->links[l].offset] ? h->links[l].J : 0;
+            sum += problem->sublattice[own] != problem->sublattice[own + h->links[l].offset] ? h->links[l].J : 0;
     }
     return (double)sum;
 }
