@@ -37,9 +37,10 @@ Test(cli, the_summary_gives_kT_only_with_a_temperature) {
     // It says nothing on stderr. A sanitizer does, of its own limits.
     assert_exit("spinpass run spin.cfg --quiet 2>told && ! grep -v 'ASan doesn.t fully support' told", 0);
     expect_text("stdout", "e-21 J = 0.0107853 eV = 0.4172 kT at 300 K");
-    expect_text("stdout", "0.01079 |     ");
+    expect_text("stdout", "0.4172 |     ");
     expect_text("stdout", "***");
     assert_exit("sed 's/temperature = 300;//' spin.cfg >cold.cfg && spinpass run cold.cfg", 0);
+    expect_text("stdout", "0.01079 |     ");
     cr_expect_not(strstr(workspace_read("stdout"), "kT") || strstr(workspace_read("cold.out/result.json"), "kT"));
 }
 

@@ -2,6 +2,7 @@
 // rest is edits to it.
 #include "fuzz.h"
 
+#include "api/task/job.h"
 #include "base/hash.h"
 #include "formats/file.h"
 #include "io/dynamics_files.h"
@@ -103,8 +104,8 @@ static bool use_sweep(int original, const char *path, bool reading, sp_error *er
     (void)original;
     sp_axes axes;
     sp_plan plan = {.axes = &axes};
-    require(sp_axes_read(&axes, config, (char *[]){"field[0]=0:0.1:3"}, 1, error) && sp_plan_open(&plan, error),
-            error->message);
+    const spinpass_job job = {.varied = {(char *[]){"field[0]=0:0.1:3"}, 1}};
+    require(sp_axes_read(&axes, config, &job, error) && sp_plan_open(&plan, error), error->message);
     sp_problem problem;
     require(sp_problem_build(config, 0, &problem, &warnings, error), error->message);
     const bool done = use(path, reading, &problem, SP_RUN_UNDER_WAY, sp_plan_transfer, &plan, error);

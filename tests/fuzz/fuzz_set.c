@@ -2,6 +2,7 @@
 // a |. Those that start with ~ are for --vary.
 #include "fuzz.h"
 
+#include "api/task/job.h"
 #include "model/build.h"
 #include "sweep/axes.h"
 
@@ -38,10 +39,10 @@ static void build(const sp_config *config) {
     sp_problem_free(&problem);
 }
 
-static void vary(const sp_config *config, char *const *texts, int count) {
+static void vary(const sp_config *config, char **texts, int count) {
     sp_axes axes;
     sp_error error = {0};
-    const bool read = sp_axes_read(&axes, config, texts, count, &error);
+    const bool read = sp_axes_read(&axes, config, &(spinpass_job){.varied = {texts, count}}, &error);
     require_verdict(read, &error);
     for (int k = 0; read && k < axes.count; k++)
         for (int place = 0; place < axes.axes[k].count; place++)

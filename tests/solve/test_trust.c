@@ -90,11 +90,19 @@ TEST_BACK_ENDS(barriers_between_images) {
 
 TEST_BACK_ENDS(treacherous_ends) {
     // Five free spins, the middle one harder: minima of equal energy, with few images to tell them apart.
-    sp_path path = run(backend, SPIN,
-                       OVERRIDES("mesh.cells=(5, 1, 1)", "path.adaptive=false", "path.images=6",
-                                 "regions=({shape=\"box\"; size=(3e-9, 1, 1); material={Ku1=1.1e5}})"));
-    expect_steps(&path, 5, 1.1 * SPIN_KV, 1e-8);
-    sp_path_free(&path);
+    // A run that explores may leave the lower steps unrefined.
+    sp_path path;
+    for (int explores = 0; explores < 2; explores++) {
+        path = run(backend, SPIN,
+                   OVERRIDES("mesh.cells=(5, 1, 1)", "path.adaptive=false", "path.images=6",
+                             explores ? "path.explore=true" : "path.explore=false",
+                             "regions=({shape=\"box\"; size=(3e-9, 1, 1); material={Ku1=1.1e5}})"));
+        cr_assert_eq(path.outcome, SP_CONVERGED, "%s", path.explanation);
+        cr_expect_float_eq(barrier_from(&path, 0) / (1.1 * SPIN_KV), 1, 1e-8);
+        if (!explores)
+            expect_steps(&path, 5, 1.1 * SPIN_KV, 1e-8);
+        sp_path_free(&path);
+    }
 
     // An anisotropy field of 5 microtesla beside an exchange field of hundreds of tesla.
     path = run(backend, SPIN,
