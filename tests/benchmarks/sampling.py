@@ -37,15 +37,15 @@ def current(density: float, start_s: float = 0) -> str:
     )
 
 
-# Each with its command, its duration, and the answer of the Fokker-Planck equation.
+# Each with its command, its duration (which a rate ignores), and the answer of the Fokker-Planck equation.
 EXACT = {
     "20 kT at 0.3 Jc": (
         "rate",
         spin((1e-8, 1e-8, 3.3135576e-9), 2.5e5, "demag = false;" + current(1.51025406e10)),
-        1,
+        1e-9,
         70660.57,
     ),
-    "biaxial": ("rate", spin((1.0347882e-8, 2.5869705e-9, 1.0347882e-8), 299047.456, ""), 1, 24.608059),
+    "biaxial": ("rate", spin((1.0347882e-8, 2.5869705e-9, 1.0347882e-8), 299047.456, ""), 1e-9, 24.608059),
     "write at 3 Jc": (
         "dynamics",
         spin((1e-8, 1e-8, 9.9406728e-9), 2.5e5, "demag = false;" + current(4.53076218e11, 5e-9)),
