@@ -1,6 +1,7 @@
 // The program's results on lattices, against those of Spirit 2.2.0.
 #include "formats/file.h"
 #include "io/report.h"
+#include "support/back_ends.h"
 #include "support/workspace.h"
 
 #include <criterion/criterion.h>
@@ -43,6 +44,7 @@ Test(spirit, dipoles) {
 }
 
 Test(spirit, the_pdfeir_example) {
+    skip_if_sanitized();
     const json_t *result = result_of("run", "configs/pdfeir_skyrmion.cfg");
     cr_expect_float_eq(json_number_value(sp_json_find(result, "barrier.forward_J")) / 2.2124356630e-20, 1, 1e-5);
     cr_expect_float_eq(json_number_value(sp_json_find(result, "barrier.backward_J")) / 2.8151222516e-20, 1, 1e-5);

@@ -1,5 +1,6 @@
 // Examples of configs/, run as a user would. Each config names the source of its number.
 #include "base/constants.h"
+#include "support/back_ends.h"
 #include "support/text_problem.h"
 #include "support/workspace.h"
 
@@ -27,6 +28,7 @@ Test(state_examples, racetrack_escape) {
 }
 
 Test(state_examples, skyrmion_tube) {
+    skip_if_sanitized();
     assert_exit("spinpass run \"$CONFIGS/skyrmion_tube.cfg\" -o out --threads 1", 0);
     expect_barrier(3.10623554e-19);
 }
@@ -51,6 +53,7 @@ Test(state_examples, mram_free_layer) {
 }
 
 Test(state_examples, saf_skyrmion) {
+    skip_if_sanitized();
     assert_exit("spinpass run \"$CONFIGS/saf_skyrmion.cfg\" -o out --threads 1 --json", 0);
     expect_figure("mechanisms.1.forward_J", 3.65880321e-20, 1e-6);
     expect_barrier(2.869948e-20);

@@ -187,6 +187,7 @@ static double boltzmann_below(double z) {
 
 // Kolmogorov's test, at the level 0.001.
 TEST_BACK_ENDS(a_macrospin_has_boltzmanns_distribution) {
+    skip_if_sanitized();
     enum { REPEATS = 16384, BINS = 20 };
     workspace_choose(backend);
     workspace_write(

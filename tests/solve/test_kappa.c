@@ -69,6 +69,7 @@ TEST_BACK_ENDS(hedgehog_has_its_closed_form) {
 
 // A permalloy disc of one layer, with cells of a third of the core's size of 4 nm, and then a sixth.
 TEST_BACK_ENDS(core_reversal_converges_with_the_mesh) {
+    skip_if_sanitized();
     workspace_choose(backend);
     workspace_write("case.cfg",
                     "mesh = { cells = (42, 42, 1); }; material = { Ms = 8e5; A = 13e-12; kappa = 8.125e5; };"

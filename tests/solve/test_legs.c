@@ -88,6 +88,7 @@ TEST_BACK_ENDS(a_texture_moves_by_whole_cells) {
 
 // Where it is, the skyrmion's collapse costs twenty times the ripple on its way to the vacancy.
 TEST_BACK_ENDS(a_skyrmion_collapses_at_a_vacancy) {
+    skip_if_sanitized();
     static const char FILM[] =
         "lattice = { type = \"hexagonal\"; constant = 3.67e-10; cells = (22, 22, 1); periodic = (true, true, false); };"
         "vacancies = { sites = ({ cell = (5, 7, 0); atom = 0; }); }; demag = false; field = (0, 0, 3.38);"

@@ -111,6 +111,7 @@ TEST_BACK_ENDS(a_nucleus_can_lie_in_any_atom_of_a_ring) {
 
 // The skyrmion has two unlike pinning sites, 7.5 kT apart, and changes its size between them.
 TEST_BACK_ENDS(a_pinned_skyrmion_lasts_as_long_from_any_site_and_in_any_unit_cell) {
+    skip_if_sanitized();
     workspace_choose(backend);
     workspace_write(
         "film.cfg",
