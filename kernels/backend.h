@@ -89,10 +89,12 @@ typedef struct {
     double of_current, of_source, of_exchange, diagonal_shift;
 } sp_chebyshev_job;
 
-// out = a v + b m x v, where a and b are the first two components of `factors` at each site.
+// out = a v + b m x v, where a and b are the first two components of `factors` at each site. With a positive
+// `colour` they are instead the signs of the factors of that size, and 0 for any other whole number.
 typedef struct {
     void *out;
     const void *m, *v, *factors;
+    int colour;
 } sp_turn_job;
 
 typedef enum { SP_SLONCZEWSKI, SP_SPIN_ORBIT, SP_ZHANG_LI, SP_TORQUES } sp_torque;

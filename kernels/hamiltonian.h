@@ -65,8 +65,8 @@ typedef struct {
     // With one plane and mirrors in y and z, the transform is real; xy and yz are odd in ky, xz and yz are odd in kz,
     // and the rest is even. Only k <= padded / 2 is stored, ordered (component, kz, ky, kx).
     double *tensor;
-    // Otherwise, a complex matrix for each wave vector, ordered (kz, ky, kx <= padded[0] / 2, source, target, real and
-    // imaginary part). Source and target count component * planes + plane.
+    // Otherwise, a Hermitian matrix for each wave vector, ordered (kz, ky, kx <= padded[0] / 2, source, target, real
+    // and imaginary part). Source and target count component * planes + plane.
     double *matrices;
 } sp_long_range;
 

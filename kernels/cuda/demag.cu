@@ -14,7 +14,7 @@ struct convolution {
     int last;         // axis: z, or y in a single layer
     int64_t sizes[2]; // complex numbers for one image, in the two spaces between which the stages go
     int max_batch;
-    scratch tensor; // folded, or the matrices, ordered (source, target, wave vector)
+    scratch tensor; // folded, or the matrices, ordered (entry_of, wave vector)
     axis_plan axes[3];
     scratch axis_tables[3];
     padded_plans plans[MAX_BATCH + 1]; // by the number of images
@@ -28,6 +28,11 @@ __global__ void multiply(grid g, const complex *tensor, complex *spectrum) {
     if (wave < waves)
         apply_tensor(g, tensor + tensor_index(g, 0, folded(kz, g.pz), folded(ky, g.py), kx), kz, ky, x[0], x[waves],
                      x[2 * waves]);
+}
+
+// The matrices are Hermitian, so only the entries with source <= target are kept.
+inline __host__ __device__ int64_t entry_of(int source, int target) {
+    return target * (target + 1) / 2 + source;
 }
 
 // For each wave vector, (channels x channels) times (channels x images). A thread takes three targets of a few images.
@@ -47,7 +52,8 @@ __global__ void __launch_bounds__(BLOCK)
         UNROLLED for (int i = 0; i < IMAGES; i++) {
             const complex m = in[(min(first + i, images - 1) * channels + source) * waves + wave];
             UNROLLED for (int t = 0; t < 3; t++) {
-                const complex K = __ldg(matrices + (source * channels + target + t) * waves + wave);
+                complex K = __ldg(matrices + entry_of(min(source, target + t), max(source, target + t)) * waves + wave);
+                K.y = source > target + t ? -K.y : K.y;
                 sums[i][t] = {fma(K.x, m.x, fma(-K.y, m.y, sums[i][t].x)), fma(K.x, m.y, fma(K.y, m.x, sums[i][t].y))};
             }
         }
@@ -75,27 +81,43 @@ void arrange_tensor(const grid &g, const double *folded, real *to) {
                     to[2 * tensor_index(g, kx / g.strip_width, kz, ky, kx % g.strip_width) + c] = (real)*folded++;
 }
 
-// A few neighbouring wave vectors at a time, so that both sides stay in the cache.
-void arrange_matrices(const grid &g, const double *matrices, complex *to) {
-    const int64_t entries = (int64_t)9 * g.planes * g.planes, rows = (int64_t)g.pz * g.py, kxs = g.px / 2 + 1;
-    for (int64_t strip = 0; strip < g.strips; strip++)
-        for (int64_t row = 0; row < rows; row++)
-            for (int64_t entry = 0; entry < entries; entry++)
-                for (int64_t k = 0, kx = strip * g.strip_width; k < g.strip_width && kx < kxs; k++, kx++) {
-                    const double *value = matrices + 2 * ((row * kxs + kx) * entries + entry);
-                    to[entry * wave_count(g) + (strip * rows + row) * g.strip_width + k] = {(real)value[0],
-                                                                                            (real)value[1]};
-                }
+// From some rows (kz, ky) of the host's matrices.
+__global__ void arrange_matrices(grid g, int64_t first_row, int64_t count, const double2 *matrices, complex *to) {
+    const int64_t index = (int64_t)blockIdx.x * BLOCK + threadIdx.x, channels = 3 * (int64_t)g.planes;
+    const int64_t wave = index / (channels * channels), kxs = g.px / 2 + 1, kx = wave % kxs;
+    const int source = (int)(index / channels % channels), target = (int)(index % channels);
+    const int64_t row = kx / g.strip_width * g.pz * g.py + first_row + wave / kxs;
+    follow_earlier_kernels();
+    if (index < count && source <= target)
+        to[entry_of(source, target) * wave_count(g) + row * g.strip_width + kx % g.strip_width] = {
+            (real)matrices[index].x, (real)matrices[index].y};
+}
+
+void upload_matrices(cuda_device *device, convolution *c, const double *matrices) {
+    const grid &g = c->g;
+    const int channels = 3 * g.planes;
+    const int64_t rows = (int64_t)g.pz * g.py, each = (int64_t)(g.px / 2 + 1) * channels * channels;
+    const int64_t most = std::clamp<int64_t>((1 << 20) / each, 1, rows); // at a time
+    scratch staging = {};
+    device->reserve(c->tensor, entry_of(0, channels) * wave_count(g) * sizeof(complex));
+    device->reserve(staging, most * each * sizeof(double2));
+    for (int64_t first = 0; first < rows && device->ok(); first += most) {
+        const int64_t count = std::min(most, rows - first) * each;
+        device->check(cudaMemcpyAsync(staging.memory, matrices + 2 * first * each, count * sizeof(double2),
+                                      cudaMemcpyHostToDevice, device->stream),
+                      "copying to the GPU");
+        device->launch(arrange_matrices, {blocks_for(count), BLOCK}, g, first, count, (const double2 *)staging.memory,
+                       (complex *)c->tensor.memory);
+    }
+    device->release(device, staging.memory, staging.bytes);
 }
 
 void upload_kernel(cuda_device *device, convolution *c, const sp_long_range &range) {
-    const grid &g = c->g;
     if (range.folded)
-        device->keep(c->tensor, tensor_index(g, g.strips, 0, 0, 0) * sizeof(complex),
-                     [&](void *host) { arrange_tensor(g, range.tensor, (real *)host); });
+        device->keep(c->tensor, tensor_index(c->g, c->g.strips, 0, 0, 0) * sizeof(complex),
+                     [&](void *host) { arrange_tensor(c->g, range.tensor, (real *)host); });
     else
-        device->keep(c->tensor, wave_count(g) * 9 * g.planes * g.planes * sizeof(complex),
-                     [&](void *host) { arrange_matrices(g, range.matrices, (complex *)host); });
+        upload_matrices(device, c, range.matrices);
 }
 
 // The stages write to the two spaces in turn: x, y, z and the matrices, as far as there are those.

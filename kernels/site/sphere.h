@@ -65,12 +65,18 @@ SITE void sum_site(const site_table *table, const sp_sum_job *job, int64_t site,
     tally_max(totals, 0, squared * inverse_root * inverse_root);
 }
 
+SITE lanes turn_factor(const sp_turn_job *job, int64_t index) {
+    const lanes factor = load((const real *)job->factors + index);
+    const lanes below = factor - (real)job->colour, above = factor + (real)job->colour;
+    return job->colour > 0 ? lanes_is_positive((real)0.5 - below * below) - lanes_is_positive((real)0.5 - above * above)
+                           : factor;
+}
+
 SITE void turn_site(const site_table *table, const sp_turn_job *job, int64_t site, tally *totals) {
     (void)totals;
-    const real *factors = (const real *)job->factors + site;
     const vec v = vec_load(job->v, table->stride, site), sideways = cross(vec_load(job->m, table->stride, site), v);
     vec_store(job->out, table->stride, site,
-              add_scaled(scale(load(factors), v), load(factors + table->stride), sideways));
+              add_scaled(scale(turn_factor(job, site), v), turn_factor(job, table->stride + site), sideways));
 }
 
 SITE void convert_site(const site_table *table, const sp_convert_job *job, int64_t site, tally *totals) {

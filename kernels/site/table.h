@@ -7,9 +7,10 @@
 #include <math.h>
 #include <string.h>
 
+// The first two are all that the preconditioner reads.
 typedef struct __attribute__((aligned(16))) {
-    real J, D[3];
     int32_t offset; // within SP_MAX_NUMBERS
+    real J, D[3];
 } site_link;
 
 typedef struct __attribute__((aligned(16))) {

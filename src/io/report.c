@@ -138,12 +138,13 @@ void sp_report_topology(json_t *report, const sp_problem *problem, const double 
 }
 
 void sp_report_topology_of_points(json_t *report, const sp_problem *problem, const sp_path *path) {
-    for (int k = 0; k < path->saddle_count; k++)
-        sp_report_topology(json_array_get(json_object_get(report, "saddles"), k), problem,
-                           path->images[path->saddles[k].image].m);
-    for (int k = 0; k < path->minimum_count; k++)
-        sp_report_topology(json_array_get(json_object_get(report, "minima"), k), problem,
-                           path->images[path->minima[k].image].m);
+    const json_t *saddles = json_object_get(report, "saddles"), *minima = json_object_get(report, "minima");
+#pragma omp parallel for schedule(dynamic) if (problem->grid.sites > SP_WORTH_THREADS)
+    for (int k = -path->saddle_count; k < path->minimum_count; k++) {
+        const int index = k < 0 ? k + path->saddle_count : k;
+        sp_report_topology(json_array_get(k < 0 ? saddles : minima, index), problem,
+                           path->images[(k < 0 ? path->saddles : path->minima)[index].image].m);
+    }
 }
 
 static void report_lattice(json_t *sample, const sp_problem *problem) {

@@ -196,11 +196,29 @@ void check_sweep(test_rig *rig) {
     }
 }
 
+// The factors run through -3 to 3, and a colour picks one pair of them.
+static void check_turn_of_colour(test_rig *rig, int colour) {
+    for (int64_t i = 0; i < rig->size; i++)
+        rig->work[i] = (double)(i % 7 - 3);
+    const sp_turn_job job = {rig_poison(rig, 0), rig->state[0].device, rig->tangent[0].device,
+                             rig_put(rig, 1, rig->work), colour};
+    rig->operations->turn(rig->device, &job, 1);
+    for (int64_t i = 0; i < rig->sites; i++) {
+        const sp_spin v = rig_at(rig, rig->tangent[0].host, i);
+        const sp_spin turned = {sp_vector_cross(rig_at(rig, rig->state[0].host, i).m, v.m), 0};
+        const int64_t a = i % 7 - 3, b = (rig->sites + i) % 7 - 3;
+        rig_set(rig, rig->expected, i,
+                sp_spin_mix((a == colour) - (a == -colour), v, (b == colour) - (b == -colour), turned));
+    }
+    rig_expect_field(rig, "the field of one colour", job.out, rig->tolerance);
+}
+
 void check_turn(test_rig *rig) {
+    check_turn_of_colour(rig, 2);
     sp_turn_job jobs[MOST_JOBS] = {0};
     for (int j = 0; j < rig->jobs; j++)
-        jobs[j] =
-            (sp_turn_job){rig_poison(rig, j), rig->state[0].device, term(rig, j, 0)->device, term(rig, j, 1)->device};
+        jobs[j] = (sp_turn_job){rig_poison(rig, j), rig->state[0].device, term(rig, j, 0)->device,
+                                .factors = term(rig, j, 1)->device};
     rig->operations->turn(rig->device, jobs, rig->jobs);
     for (int j = 0; j < rig->jobs; j++) {
         for (int64_t i = 0; i < rig->sites; i++) {

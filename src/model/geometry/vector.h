@@ -49,9 +49,12 @@ static inline void sp_vector_store(double *field, int64_t sites, int64_t site, s
         field[c * sites + site] = a.c[c];
 }
 
+enum { SP_WORTH_THREADS = 4096 }; // sites, in one pass over a host field
+
 // The largest angle between two host fields on any site.
 static inline double sp_widest_turn(const double *a, const double *b, int64_t sites) {
     double most = 0;
+#pragma omp parallel for reduction(max : most) if (sites > SP_WORTH_THREADS)
     for (int64_t site = 0; site < sites; site++)
         most = fmax(most, sp_chord_squared(a, b, sites, site));
     return 2 * asin(fmin(sqrt(most) / 2, 1));

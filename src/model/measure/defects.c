@@ -39,23 +39,29 @@ static double solid_angle(sp_vector a, sp_vector b, sp_vector c) {
                      1 + sp_vector_dot(a, b) + sp_vector_dot(b, c) + sp_vector_dot(c, a));
 }
 
-bool sp_has_bloch_point(const sp_problem *problem, const double *n) {
+static bool cube_has_bloch_point(const sp_grid *grid, const double *n, int64_t site) {
     // Anticlockwise from outside.
     static const int FACES[6][4] = {{0, 2, 3, 1}, {4, 5, 7, 6}, {0, 1, 5, 4}, {2, 6, 7, 3}, {0, 4, 6, 2}, {1, 3, 7, 5}};
-    const sp_grid *grid = &problem->grid;
-    for (int64_t site = 0; site < grid->sites && grid->cells[2] >= 3; site++) {
-        sp_vector c[8];
-        if (!load_corners(grid, n, site, (int[]){0, 1, 2}, 3, c) || !are_spread(c, 8))
-            continue;
-        double covered = 0;
-        for (int k = 0; k < 6; k++) {
-            const int *f = FACES[k];
-            covered += solid_angle(c[f[0]], c[f[1]], c[f[2]]) + solid_angle(c[f[0]], c[f[2]], c[f[3]]);
-        }
-        if (fabs(covered) > 2 * SP_PI)
-            return true;
+    sp_vector c[8];
+    if (!load_corners(grid, n, site, (int[]){0, 1, 2}, 3, c) || !are_spread(c, 8))
+        return false;
+    double covered = 0;
+    for (int k = 0; k < 6; k++) {
+        const int *f = FACES[k];
+        covered += solid_angle(c[f[0]], c[f[1]], c[f[2]]) + solid_angle(c[f[0]], c[f[2]], c[f[3]]);
     }
-    return false;
+    return fabs(covered) > 2 * SP_PI;
+}
+
+bool sp_has_bloch_point(const sp_problem *problem, const double *n) {
+    const sp_grid *grid = &problem->grid;
+    if (grid->cells[2] < 3)
+        return false;
+    bool found = false;
+#pragma omp parallel for reduction(|| : found) if (grid->sites > SP_WORTH_THREADS)
+    for (int64_t site = 0; site < grid->sites; site++)
+        found = found || cube_has_bloch_point(grid, n, site);
+    return found;
 }
 
 // Of the part of n at right angles to `normal`, in radians.
@@ -104,45 +110,45 @@ static sp_vector normal_of(const sp_grid *grid, int axis) {
                : sp_matrix_identity().row[axis];
 }
 
-// Whether a core along `normal` passes through the planes of cells across an axis.
-static bool has_vortex_along(const sp_grid *grid, const double *n, int axis, sp_vector normal) {
+static double trace_of(sp_matrix a) {
+    return a.row[0].c[0] + a.row[1].c[1] + a.row[2].c[2];
+}
+
+// Whether a core along `normal` passes through the planes of cells across an axis. The tensor is the sum of n n^T.
+static bool has_vortex_along(const sp_grid *grid, const double *n, sp_matrix tensor, int axis, sp_vector normal) {
     const int axes[2] = {(axis + 1) % 3, (axis + 2) % 3};
-    if (grid->cells[axes[0]] == 1 || grid->cells[axes[1]] == 1)
+    if (grid->cells[axes[0]] == 1 || grid->cells[axes[1]] == 1 ||
+        !(sp_vector_dot(normal, sp_matrix_apply(tensor, normal)) < ACROSS * trace_of(tensor)))
         return false;
-    double across = 0, all = 0;
+    bool found = false;
+#pragma omp parallel for reduction(|| : found) if (grid->sites > SP_WORTH_THREADS)
     for (int64_t site = 0; site < grid->sites; site++) {
-        const sp_vector spin = sp_vector_load(n, grid->sites, site);
-        across += pow(sp_vector_dot(spin, normal), 2);
-        all += sp_vector_dot(spin, spin);
-    }
-    for (int64_t site = 0; site < grid->sites && across < ACROSS * all; site++) {
         sp_vector corners[4];
-        if (load_corners(grid, n, site, axes, 2, corners) && fabs(winding(corners, normal)) > SP_PI &&
-            is_core(grid, n, site, axes, normal))
-            return true;
+        found = found || (load_corners(grid, n, site, axes, 2, corners) && fabs(winding(corners, normal)) > SP_PI &&
+                          is_core(grid, n, site, axes, normal));
     }
-    return false;
+    return found;
 }
 
 // The axis that the spins most avoid, as they do a vortex's.
-static sp_vector avoided_axis(const sp_grid *grid, const double *n) {
-    sp_matrix across = sp_matrix_negative(sp_spin_tensor(grid, n));
-    const double all = -(across.row[0].c[0] + across.row[1].c[1] + across.row[2].c[2]);
+static sp_vector avoided_axis(sp_matrix tensor) {
+    sp_matrix across = sp_matrix_negative(tensor);
     for (int c = 0; c < 3; c++)
-        across.row[c].c[c] += all;
+        across.row[c].c[c] += trace_of(tensor);
     return sp_matrix_main_axis(across, (sp_vector){{0.31, 0.53, 0.79}}); // from no axis of symmetry
 }
 
 bool sp_has_vortex(const sp_problem *problem, const double *n) {
     const sp_grid *grid = &problem->grid;
-    const sp_vector oblique = avoided_axis(grid, n);
+    const sp_matrix tensor = sp_spin_tensor(grid, n);
+    const sp_vector oblique = avoided_axis(tensor);
     int nearest = 0;
     for (int axis = 0; axis < 3; axis++) {
-        if (has_vortex_along(grid, n, axis, normal_of(grid, axis)))
+        if (has_vortex_along(grid, n, tensor, axis, normal_of(grid, axis)))
             return true;
         if (fabs(sp_vector_dot(oblique, normal_of(grid, axis))) >
             fabs(sp_vector_dot(oblique, normal_of(grid, nearest))))
             nearest = axis;
     }
-    return has_vortex_along(grid, n, nearest, oblique);
+    return has_vortex_along(grid, n, tensor, nearest, oblique);
 }

@@ -3,7 +3,7 @@
 #include "base/constants.h"
 
 enum { SQUARINGS = 20 };
-enum { SPOT_CHECKS = 1000, MOST_TARGETS = 1000 }; // sites
+enum { MOST_TARGETS = 1000 }; // sites
 
 // States that one operation must take each to its partner.
 typedef struct {
@@ -37,7 +37,7 @@ static int64_t anchor_of(const sp_hamiltonian *h, const double *m) {
     enum { PARTS = 64 };
     int64_t anchors[PARTS] = {0};
     double most[PARTS];
-#pragma omp parallel for if (h->sites > SP_SITES_TO_SHARE)
+#pragma omp parallel for if (h->sites > SP_WORTH_THREADS)
     for (int part = 0; part < PARTS; part++) {
         most[part] = -1;
         for (int64_t site = h->sites * part / PARTS; site < h->sites * (part + 1) / PARTS; site++) {
@@ -79,25 +79,33 @@ static sp_vector spin_at_image(const pairing *p, const sp_operation *operation, 
     return image < 0 ? (sp_vector){0} : sp_vector_load(m, p->grid->sites, image);
 }
 
-static bool takes_site(const pairing *p, const sp_operation *operation, int n, const double *to, int64_t site) {
-    const sp_vector turned = sp_matrix_apply(operation->spin, sp_vector_load(p->from[n], p->grid->sites, site));
-    const sp_vector miss = sp_vector_mix(1, turned, -1, spin_at_image(p, operation, to, site));
-    return sp_vector_dot(miss, miss) <= p->chord * p->chord;
+// That an operation takes each of a pairing's states to one of these.
+typedef struct {
+    const pairing *pairing;
+    const sp_operation *operation;
+    const double *const *to;
+} claim;
+
+static bool takes_site(const void *data, int64_t site) {
+    const claim *c = data;
+    const pairing *p = c->pairing;
+    const int64_t sites = p->grid->sites, image = sp_operation_site(c->operation, site);
+    for (int n = 0; n < p->count; n++) {
+        const sp_vector turned = sp_matrix_apply(c->operation->spin, sp_vector_load(p->from[n], sites, site));
+        const sp_vector miss =
+            image < 0 ? turned : sp_vector_mix(1, turned, -1, sp_vector_load(c->to[n], sites, image));
+        if (!(sp_vector_dot(miss, miss) <= p->chord * p->chord))
+            return false;
+    }
+    return true;
 }
 
-// A few scattered sites refute most operations. The rest are checked everywhere, in the order of the memory.
 static bool takes(const pairing *p, const sp_operation *operation, const double *const *to) {
-    const int64_t sites = p->grid->sites;
-    for (int64_t k = 0; k < sites && k < SPOT_CHECKS; k++)
-        for (int n = 0; n < p->count; n++)
-            if (!takes_site(p, operation, n, to[n], sp_scattered_site(p->grid, p->anchors[n], k)))
-                return false;
-    bool all = true;
-#pragma omp parallel for reduction(&& : all) if (sites > SP_SITES_TO_SHARE)
-    for (int64_t site = 0; site < sites; site++)
-        for (int n = 0; n < p->count && all; n++)
-            all = takes_site(p, operation, n, to[n], site);
-    return all;
+    const claim c = {p, operation, to};
+    for (int n = 1; n < p->count; n++)
+        if (!takes_site(&c, p->anchors[n]))
+            return false;
+    return sp_holds_everywhere(p->grid, p->anchors[0], takes_site, &c);
 }
 
 // A wide texture hardly changes in one step, so the step's multiples must keep it too.
@@ -162,7 +170,7 @@ static bool keeps_angles(const pairing *p, const sp_operation *operation) {
         anchors[n][0] = sp_vector_load(p->from[n], sites, p->anchors[n]);
         anchors[n][1] = spin_at_image(p, operation, p->to[n], p->anchors[n]);
     }
-    for (int64_t k = 0; k < sites && k < SPOT_CHECKS; k++)
+    for (int64_t k = 0; k < sites && k < SP_SPOT_CHECKS; k++)
         for (int n = 0; n < p->count; n++) {
             const int64_t site = sp_scattered_site(p->grid, p->anchors[n], k);
             const sp_vector a = sp_vector_load(p->from[n], sites, site),

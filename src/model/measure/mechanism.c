@@ -39,12 +39,15 @@ const char *sp_mechanism_words(sp_mechanism mechanism) {
     return WORDS[mechanism];
 }
 
-static sp_vector order_at(const step *s, int image, int64_t site) {
+static inline sp_vector order_at(const step *s, int image, int64_t site) {
     const sp_vector m = sp_direction_load(&s->problem->grid, s->images[image], site);
     return sp_vector_mix(s->signs ? s->signs[site] : 1, m, 0, m);
 }
 
 static const double *order_of(const step *s, int image) {
+    if (!s->signs && !s->problem->grid.has_fourth)
+        return s->images[image];
+#pragma omp parallel for if (s->problem->grid.sites > SP_WORTH_THREADS)
     for (int64_t site = 0; site < s->problem->grid.sites; site++)
         sp_vector_store(s->scratch, s->problem->grid.sites, site, order_at(s, image, site));
     return s->scratch;
@@ -78,6 +81,7 @@ static double charge_of(const step *s, int image, int layer) {
     film.sublattice = NULL;
     film.grid.sites = film.hamiltonian.sites = sites;
     film.hamiltonian.kind_of += layer * sites;
+#pragma omp parallel for if (sites > SP_WORTH_THREADS)
     for (int64_t site = 0; site < sites; site++)
         sp_vector_store(s->scratch, sites, site, order_at(s, image, layer * sites + site));
     return sp_topological_charge(&film, s->scratch);
@@ -99,12 +103,15 @@ static int layer_that_changes(const step *s) {
 
 // Charge can leave without a singularity only if spins on the edge turn over.
 static bool edge_turns_over(const step *s) {
-    for (int64_t site = 0; site < s->problem->grid.sites; site++)
-        for (int image = 1; image < s->last; image++)
-            if (fmin(cosine_between(s, 0, image, site), cosine_between(s, s->last, image, site)) < 0 &&
-                sp_is_near_edge(s->problem, site, 1))
-                return true;
-    return false;
+    const int64_t sites = s->problem->grid.sites;
+    bool turns = false;
+#pragma omp parallel for reduction(|| : turns) if (sites > SP_WORTH_THREADS)
+    for (int64_t site = 0; site < sites; site++) {
+        const bool is_on_edge = !turns && sp_is_near_edge(s->problem, site, 1);
+        for (int image = 1; is_on_edge && image < s->last; image++)
+            turns = turns || fmin(cosine_between(s, 0, image, site), cosine_between(s, s->last, image, site)) < 0;
+    }
+    return turns;
 }
 
 // The sum of |n_i - n_j|^2 over the links within a layer.

@@ -176,8 +176,10 @@ int64_t sp_operation_site(const sp_operation *operation, int64_t site) {
 void sp_apply(const sp_operation *operation, const double *in, double *out) {
     const sp_grid *grid = operation->map->grid;
     const int64_t sites = grid->sites;
-    memset(out, 0, sp_grid_field_size(grid) * sizeof *out);
-#pragma omp parallel for if (sites > SP_SITES_TO_SHARE)
+#pragma omp parallel for if (sites > SP_WORTH_THREADS)
+    for (int64_t site = 0; site < sites; site++)
+        sp_spin_store(grid, out, site, (sp_spin){0});
+#pragma omp parallel for if (sites > SP_WORTH_THREADS)
     for (int64_t site = 0; site < sites; site++) {
         const int64_t image = sp_operation_site(operation, site);
         const sp_spin spin = sp_spin_load(grid, in, site);

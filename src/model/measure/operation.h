@@ -4,8 +4,6 @@
 #include "model/geometry/grid.h"
 #include "model/measure/matrix.h"
 
-enum { SP_SITES_TO_SHARE = 20000 }; // a pass over more is worth several threads
-
 // Takes a basis atom in `cell` to atom[it] in the cell matrix . cell / parts + step[it]. A mesh has one atom.
 //
 // Only a cell that holds several primitive ones can turn into no whole cells. Then `parts` is their number, and what is
@@ -70,4 +68,20 @@ static inline void sp_box_cell(const sp_translations *t, int64_t index, int cell
 // Goes through all sites in a scattered order, in which a comparison meets a difference soon. The stride is a prime.
 static inline int64_t sp_scattered_site(const sp_grid *grid, int64_t first, int64_t k) {
     return (first + k * 2654435761) % grid->sites;
+}
+
+enum { SP_SPOT_CHECKS = 1000 }; // sites
+
+// A few scattered sites from `first` on refute most claims. The others are checked everywhere, by several threads.
+static inline bool sp_holds_everywhere(const sp_grid *grid, int64_t first,
+                                       bool (*holds)(const void *claim, int64_t site), const void *claim) {
+    bool all = true;
+    for (int64_t k = 0; k < grid->sites && k < SP_SPOT_CHECKS && all; k++)
+        all = holds(claim, sp_scattered_site(grid, first, k));
+    if (!all || grid->sites <= SP_SPOT_CHECKS)
+        return all;
+#pragma omp parallel for reduction(&& : all) if (grid->sites > SP_WORTH_THREADS)
+    for (int64_t site = 0; site < grid->sites; site++)
+        all = all && holds(claim, site);
+    return all;
 }

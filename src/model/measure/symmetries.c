@@ -27,6 +27,7 @@ typedef struct {
     double *labels, same_label;
     double walk;    // the sum of a site's couplings, times the root of the sites
     int64_t anchor; // a site with a rare label
+    bool holds_spins;
     sp_site_map identity;
     sp_matrix candidates[MOST_CANDIDATES]; // on the spins
     int candidate_count, failures;
@@ -50,12 +51,19 @@ static double label_of(const sp_problem *problem, int64_t site) {
     return kind->pinned ? -joules : joules;
 }
 
+static bool is_held(const sp_problem *problem, int64_t site) {
+    return problem->initial.m && problem->hamiltonian.kinds[problem->hamiltonian.kind_of[site]].pinned;
+}
+
 static void label_sites(finder *f) {
     const sp_hamiltonian *h = &f->problem->hamiltonian;
     double mean = 0, farthest = -1;
-    for (int64_t site = 0; site < h->sites; site++) {
+#pragma omp parallel for if (h->sites > SP_WORTH_THREADS)
+    for (int64_t site = 0; site < h->sites; site++)
         f->labels[site] = label_of(f->problem, site);
+    for (int64_t site = 0; site < h->sites; site++) {
         mean += f->labels[site] / h->magnetic_sites;
+        f->holds_spins = f->holds_spins || is_held(f->problem, site);
     }
     for (int64_t site = 0; site < h->sites; site++)
         if (f->labels[site] != 0 && fabs(f->labels[site] - mean) > farthest) {
@@ -64,18 +72,21 @@ static void label_sites(finder *f) {
         }
 }
 
-static bool keeps_labels(const finder *f, const sp_operation *operation) {
-    for (int64_t k = 0; k < f->problem->grid.sites; k++) {
-        const int64_t site = sp_scattered_site(&f->problem->grid, f->anchor, k);
-        const int64_t image = sp_operation_site(operation, site);
-        if (fabs((image < 0 ? 0 : f->labels[image]) - f->labels[site]) > f->same_label * fabs(f->labels[site]))
-            return false;
-    }
-    return true;
+// About an operation, and perhaps a second.
+typedef struct {
+    const finder *finder;
+    const sp_operation *operation, *other;
+} claim;
+
+static bool keeps_label(const void *data, int64_t site) {
+    const claim *c = data;
+    const double *labels = c->finder->labels;
+    const int64_t image = sp_operation_site(c->operation, site);
+    return fabs((image < 0 ? 0 : labels[image]) - labels[site]) <= c->finder->same_label * fabs(labels[site]);
 }
 
-static bool is_held(const sp_problem *problem, int64_t site) {
-    return problem->initial.m && problem->hamiltonian.kinds[problem->hamiltonian.kind_of[site]].pinned;
+static bool keeps_labels(const finder *f, const sp_operation *operation) {
+    return sp_holds_everywhere(&f->problem->grid, f->anchor, keeps_label, &(claim){f, .operation = operation});
 }
 
 // Vacuum and pinned spins are as in any state.
@@ -103,7 +114,7 @@ static void make_probes(finder *f, gsl_rng *random, double rounding) {
     f->direction = random_vector(random);
     for (int64_t site = 0; site < grid->sites; site++)
         set_spin(f, f->probes[ROUGH], site, random_vector(random));
-#pragma omp parallel for if (grid->sites > SP_SITES_TO_SHARE)
+#pragma omp parallel for if (grid->sites > SP_WORTH_THREADS)
     for (int64_t site = 0; site < grid->sites; site++) {
         int cell[3];
         sp_grid_cell(grid, site, cell);
@@ -134,7 +145,7 @@ static bool scratch_has_energy_of(const finder *f, int probe) {
 static bool suits_uniform_probe(const finder *f, sp_matrix spin) {
     if (f->found->cut_short)
         return false;
-#pragma omp parallel for if (f->problem->grid.sites > SP_SITES_TO_SHARE)
+#pragma omp parallel for if (f->problem->grid.sites > SP_WORTH_THREADS)
     for (int64_t site = 0; site < f->problem->grid.sites; site++)
         set_spin(f, f->scratch, site, sp_matrix_apply(spin, f->direction));
     return scratch_has_energy_of(f, UNIFORM);
@@ -146,7 +157,7 @@ static bool is_symmetry(const finder *f, const sp_operation *operation) {
     const int64_t sites = f->problem->grid.sites;
     for (int p = SMOOTH; p < PROBES; p++) {
         sp_apply(operation, f->probes[p], f->scratch);
-        for (int64_t site = 0; site < sites; site++)
+        for (int64_t site = 0; f->holds_spins && site < sites; site++)
             if (is_held(f->problem, site) &&
                 sqrt(sp_chord_squared(f->probes[p], f->scratch, sites, site)) > SAME_DIRECTION)
                 return false;
@@ -295,17 +306,16 @@ static bool find_spin(const finder *f, sp_matrix rotation, sp_operation *operati
     return false;
 }
 
+static bool move_alike(const void *data, int64_t site) {
+    const claim *c = data;
+    return c->finder->labels[site] == 0 || sp_operation_site(c->operation, site) == sp_operation_site(c->other, site);
+}
+
 // A film's mirror in its own plane, for one, moves no site.
 static bool is_placed(const finder *f, const sp_operation *operation) {
-    const sp_grid *grid = &f->problem->grid;
     for (int p = 0; p < f->found->placement_count; p++) {
         const sp_operation known = {.map = &f->found->placements[p].map};
-        bool same = true;
-        for (int64_t k = 0; k < grid->sites && same; k++) {
-            const int64_t site = sp_scattered_site(grid, 0, k);
-            same = f->labels[site] == 0 || sp_operation_site(operation, site) == sp_operation_site(&known, site);
-        }
-        if (same)
+        if (sp_holds_everywhere(&f->problem->grid, 0, move_alike, &(claim){f, operation, &known}))
             return true;
     }
     return false;
@@ -330,6 +340,7 @@ static void first_shift(const finder *f, const sp_site_map *map, int shift[3]) {
     const sp_operation unshifted = {.map = map};
     int64_t drift[3] = {0};
     int from[3], to[3];
+#pragma omp parallel for private(from, to) reduction(+ : drift[:3]) if (grid->sites > SP_WORTH_THREADS)
     for (int64_t site = 0; site < grid->sites; site++) {
         sp_grid_cell(grid, site, from);
         sp_operation_cell(&unshifted, site, to);

@@ -90,9 +90,12 @@ bool sp_path_append(sp_path *path, const sp_path *other, int first, int last, co
             return false;
         sp_path_image *image = &path->images[k + shift];
         *image = other->images[k];
-        image->m = memcpy(m, other->images[k].m, sp_host_field_size(h) * sizeof *m);
+        image->m = m;
         image->distance_rad += start;
     }
+#pragma omp parallel for if (h->sites > SP_WORTH_THREADS)
+    for (int k = first + shared; k <= last; k++)
+        memcpy(path->images[k + shift].m, other->images[k].m, sp_host_field_size(h) * sizeof(double));
     return append_points(&path->saddles, &path->saddle_count, other->saddles, other->saddle_count, range, shift,
                          error) &&
            append_points(&path->minima, &path->minimum_count, other->minima, other->minimum_count, range, shift, error);

@@ -60,12 +60,11 @@ sp_observables sp_observe(const sp_solver *solver, const sp_evaluation *evaluati
         observables.term_J[term] += evaluation->energy[term] * h->mean_moment;
         observables.total_J += observables.term_J[term];
     }
-    for (int c = 0; m && c < 3; c++) {
-        double sum = 0;
-        for (int64_t i = 0; i < h->sites; i++)
-            sum += sp_site_fill(h, i) * m[c * h->sites + i];
-        observables.mean_m[c] = sum / h->filled_sites;
-    }
+    sp_vector sum = {0};
+    for (int64_t i = 0; m && i < h->sites; i++)
+        sum = sp_vector_mix(1, sum, sp_site_fill(h, i), sp_vector_load(m, h->sites, i));
+    for (int c = 0; c < 3; c++)
+        observables.mean_m[c] = sum.c[c] / h->filled_sites;
     return observables;
 }
 

@@ -28,7 +28,8 @@ static void *field(const subspace *s, int block, int index) {
 static void confine(const subspace *s, int block, int first, int count) {
     for (int turn = 0; turn < 2 && s->problem->confining[turn]; turn++)
         for (int k = first; k < first + count; k++) {
-            const sp_turn_job job = {field(s, block, k), s->modes->m, field(s, block, k), s->problem->confining[turn]};
+            const sp_turn_job job = {field(s, block, k), s->modes->m, field(s, block, k),
+                                     .factors = s->problem->confining[turn]};
             sp_turn(s->solver, SP_DOUBLE, &job, 1);
         }
 }
@@ -41,7 +42,7 @@ static void extend(subspace *s, int added) {
     for (int k = 0; k < added; k++, s->size++) {
         const void *v = field(s, BASIS, s->size);
         products[k] = sp_modes_product(s->modes, v, field(s, WITH_H, s->size));
-        turns[k] = (sp_turn_job){field(s, WITH_A, s->size), s->modes->m, v, s->problem->factors};
+        turns[k] = (sp_turn_job){field(s, WITH_A, s->size), s->modes->m, v, .factors = s->problem->factors};
     }
     sp_hessian(s->solver, SP_DOUBLE, products, added);
     confine(s, WITH_H, s->size - added, added);

@@ -274,7 +274,7 @@ static void shape_guesses(const lobpcg *s, int first) {
     sp_precondition_job smoothing[SP_MAX_MODES];
     for (int k = first; k < s->modes->count; k++) {
         void *guess = field(s, s->basis, k), *noise = field(s, s->basis, s->modes->count + k);
-        sp_turn(s->solver, s->fields.precision, &(sp_turn_job){noise, s->m, torque, guess}, 1);
+        sp_turn(s->solver, s->fields.precision, &(sp_turn_job){noise, s->m, torque, .factors = guess}, 1);
         sp_sum(s->solver, s->fields.precision, &(sp_sum_job){noise, NULL, {noise, guess}, {loudness, 1}}, 1, NULL);
         smoothing[k - first] = (sp_precondition_job){guess, field(s, s->spare, k), noise, s->m, 0};
     }

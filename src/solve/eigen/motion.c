@@ -153,7 +153,8 @@ double sp_crossing_stiffness(sp_solver *solver, const sp_modes *modes, int unsta
     sp_block block = sp_block_allocate(solver, SP_DOUBLE, 3);
     void *factors = sp_block_field(&block, 2);
     sp_upload_turn_factors(solver, factors, NULL, sp_gamma_of);
-    const sp_turn_job turn = {sp_block_field(&block, 0), modes->m, sp_modes_vector(modes, unstable), factors};
+    const sp_turn_job turn = {sp_block_field(&block, 0), modes->m, sp_modes_vector(modes, unstable),
+                              .factors = factors};
     const sp_hessian_job product = sp_modes_product(modes, turn.out, sp_block_field(&block, 1));
     sp_turn(solver, SP_DOUBLE, &turn, 1);
     sp_hessian(solver, SP_DOUBLE, &product, 1);

@@ -38,15 +38,17 @@ static void add_copies(sp_solver *solver, const double *given, const sp_path *ow
     sp_symmetries symmetries;
     const bool found = sp_symmetries_of_state(solver, given, EXACT, &symmetries);
     sp_operation operation;
+    sp_path pair = {0};
     for (int cursor = 0; found && error->status == SPINPASS_OK && sp_solver_poll(solver) &&
                          sp_next_symmetry_of(&symmetries, given, EXACT, &cursor, &operation);) {
-        sp_path pair = sp_path_for(problem);
-        if (sp_path_append(&pair, own, 0, 1, &problem->hamiltonian, error)) {
+        if (!pair.images) // at first, or because it was new
+            pair = sp_path_of_two_minima(own, 0, 1, problem, error);
+        if (error->status == SPINPASS_OK) {
             sp_apply(&operation, own->images[end].m, pair.images[end].m);
             add_pair(pairs, &pair, problem->grid.sites, error);
         }
-        sp_path_free(&pair);
     }
+    sp_path_free(&pair);
     sp_symmetries_close(&symmetries);
 }
 

@@ -3,8 +3,6 @@
 
 #include "solve/device/fields.h"
 
-enum { SP_WORTH_THREADS = 4096 }; // sites
-
 enum { SP_CHANGE_FROM, SP_CHANGE_TO, SP_CHANGE_SIGNS, SP_CHANGE_OFFSETS, SP_CHANGE_STATE, SP_CHANGE_FIELDS };
 
 typedef struct {

@@ -92,10 +92,13 @@ void sp_minimisers_update_gradients(sp_solver *solver, sp_minimiser *const *mini
             sums[on_trial++] = exchange_extra(minimisers[k]);
     }
     products grams[count][rows];
+    sp_evaluation evaluations[count];
+    sp_minimisers_queue_evaluations(solver, minimisers, count, evaluations);
     sp_sum(solver, minimisers[0]->fields.precision, sums, on_trial, NULL);
     sp_gram(solver, minimisers[0]->fields.precision, jobs, count, STEPS, rows, (double *)grams);
     if (!sp_wait(solver))
         return;
+    sp_minimisers_take_evaluations(minimisers, count, evaluations);
 
     int judged = 0;
     for (int k = 0; k < count; k++) {

@@ -58,25 +58,32 @@ double sp_minimiser_turn(const sp_minimiser *minimiser) {
     return minimiser->trial.fraction * sqrt(minimiser->trial.direction.max_site_squared);
 }
 
-void sp_minimisers_evaluate(sp_solver *solver, sp_minimiser *const *minimisers, int count) {
+int sp_minimisers_queue_evaluations(sp_solver *solver, sp_minimiser *const *minimisers, int count,
+                                    sp_evaluation *results) {
     sp_evaluate_job jobs[count + 1];
-    sp_evaluation results[count + 1];
     int moved = 0;
     for (int k = 0; k < count; k++)
         if (!minimisers[k]->evaluated)
             jobs[moved++] = sp_evaluate_job_for(solver, sp_minimiser_state(minimisers[k]),
                                                 sp_minimiser_gradient(minimisers[k]), minimisers[k]->field);
-    if (moved == 0)
-        return;
-    sp_evaluate(solver, minimisers[0]->fields.precision, jobs, moved, results);
-    if (!sp_wait(solver))
-        return;
-    for (int k = 0, job = 0; k < count; k++)
+    if (moved > 0)
+        sp_evaluate(solver, minimisers[0]->fields.precision, jobs, moved, results);
+    return moved;
+}
+
+void sp_minimisers_take_evaluations(sp_minimiser *const *minimisers, int count, const sp_evaluation *results) {
+    for (int k = 0; k < count; k++)
         if (!minimisers[k]->evaluated) {
-            minimisers[k]->evaluation = results[job++];
+            minimisers[k]->evaluation = *results++;
             minimisers[k]->energy = sp_energy_of(&minimisers[k]->evaluation);
             minimisers[k]->evaluated = true;
         }
+}
+
+void sp_minimisers_evaluate(sp_solver *solver, sp_minimiser *const *minimisers, int count) {
+    sp_evaluation results[count + 1];
+    if (sp_minimisers_queue_evaluations(solver, minimisers, count, results) > 0 && sp_wait(solver))
+        sp_minimisers_take_evaluations(minimisers, count, results);
 }
 
 bool sp_minimiser_judge(const sp_solver *solver, sp_minimiser *minimiser, double slope_at_end) {

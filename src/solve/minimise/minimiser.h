@@ -80,7 +80,7 @@ double sp_minimiser_turn(const sp_minimiser *minimiser);
 
 // Finds energies and gradients, for those that have moved.
 void sp_minimisers_evaluate(sp_solver *solver, sp_minimiser *const *minimisers, int count);
-// Judges the last step and learns from it; finds slopes.
+// Judges the last step and learns from it; finds slopes. It does the call above too, without a wait of its own.
 void sp_minimisers_update_gradients(sp_solver *solver, sp_minimiser *const *minimisers, int count);
 // Chooses the next direction; finds forces and predicted decreases, which are infinite after a rejected step.
 // If this is interrupted, no step follows, and it can be repeated.

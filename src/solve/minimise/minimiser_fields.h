@@ -20,6 +20,11 @@ static inline void *field_z(const sp_minimiser *minimiser) {
     return sp_block_field(&minimiser->fields, 5 + 2 * minimiser->depth);
 }
 
+// The halves of sp_minimisers_evaluate, before and after a wait. The first returns how many have moved.
+int sp_minimisers_queue_evaluations(sp_solver *solver, sp_minimiser *const *minimisers, int count,
+                                    sp_evaluation *results);
+void sp_minimisers_take_evaluations(sp_minimiser *const *minimisers, int count, const sp_evaluation *results);
+
 // Whether the step on trial went downhill; if not, it is shortened. The slope is along its direction.
 bool sp_minimiser_judge(const sp_solver *solver, sp_minimiser *minimiser, double slope_at_end);
 

@@ -15,7 +15,6 @@ enum { QUICK_ITERATIONS = 60, QUICK_DEPTH = 2 };
 bool sp_flow(sp_solver *solver, sp_minimiser *minimiser, double target, sp_flow_watcher *watch, void *data) {
     bool followed = false;
     for (int iteration = 0; iteration <= SP_SEARCH_ITERATIONS; iteration++) {
-        sp_minimisers_evaluate(solver, &minimiser, 1);
         sp_minimisers_update_gradients(solver, &minimiser, 1);
         const double torque = sqrt(minimiser->evaluation.max_torque_squared);
         if (!sp_solver_report(solver, torque))

@@ -7,28 +7,31 @@
 
 enum { BATCH = 4 }; // images held in double precision at once
 
-static void report_images(sp_solver *solver, const sp_chain *chain, sp_path *path) {
-    const sp_hamiltonian *h = &solver->problem->hamiltonian;
+static void fetch_images(sp_solver *solver, const sp_chain *chain, sp_path *path) {
     sp_block block = sp_block_allocate(solver, SP_DOUBLE, 2 * BATCH);
+    sp_evaluation evaluations[chain->count];
     for (int first = 0; first < chain->count; first += BATCH) {
         const int count = chain->count - first < BATCH ? chain->count - first : BATCH;
         sp_evaluate_job jobs[BATCH];
-        sp_evaluation evaluations[BATCH];
         for (int k = 0; k < count; k++) {
             sp_chain_get(solver, chain, first + k, sp_block_field(&block, k));
             jobs[k] = sp_evaluate_job_for(solver, sp_block_field(&block, k), sp_block_field(&block, BATCH + k), NULL);
         }
-        sp_evaluate(solver, SP_DOUBLE, jobs, count, evaluations);
-        for (int k = 0; k < count; k++) {
-            sp_path_image *image = &path->images[first + k];
-            image->m = sp_solver_allocate(solver, sp_host_field_size(h), sizeof *image->m);
-            if (!sp_wait(solver))
-                break;
-            sp_download(solver, image->m, jobs[k].m);
-            image->observables = sp_observe(solver, &evaluations[k], image->m);
-        }
+        sp_evaluate(solver, SP_DOUBLE, jobs, count, evaluations + first);
+        for (int k = 0; k < count; k++)
+            path->images[first + k].m = sp_field_download(solver, jobs[k].m);
     }
     sp_block_release(solver, &block);
+    if (!sp_wait(solver))
+        return;
+#pragma omp parallel for if (solver->problem->grid.sites > SP_WORTH_THREADS)
+    for (int k = 0; k < chain->count; k++)
+        path->images[k].observables = sp_observe(solver, &evaluations[k], path->images[k].m);
+}
+
+static void report_images(sp_solver *solver, const sp_chain *chain, sp_path *path) {
+    const sp_hamiltonian *h = &solver->problem->hamiltonian;
+    fetch_images(solver, chain, path);
     for (int k = 0; k < chain->count; k++) {
         const sp_image *image = &chain->images[k];
         const bool moving = !sp_image_is_fixed(image) && image->minimiser.has_axis;

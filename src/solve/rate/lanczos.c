@@ -58,15 +58,14 @@ static void load_point(quadrature *q, double *host) {
     }
 }
 
-// From the factors of the frame's two axes. Leaves the probes, less their parts along the low modes, in the second
-// block.
-static void load_probes(const quadrature *q, const sp_block *factors, int count) {
+// Leaves the probes of these colours, less their parts along the low modes, in the second block.
+static void load_probes(const quadrature *q, const void *pattern, const int32_t *colours, int count) {
     sp_solver *solver = q->solver;
     const int modes = q->low->count;
     sp_turn_job turns[MOST_AT_ONCE];
     for (int k = 0; k < count; k++)
         turns[k] = (sp_turn_job){probe_field(q, 1, k), sp_block_field(&q->fields, STATE),
-                                 sp_block_field(&q->fields, FRAME), sp_block_field(factors, k)};
+                                 sp_block_field(&q->fields, FRAME), pattern, colours[k] + 1};
     sp_turn(solver, q->precision, turns, count);
     double overlaps[MOST_AT_ONCE * SP_RATE_MODES] = {0};
     sp_gram(solver, q->precision, &(sp_gram_job){sp_block_field(&q->fields, MODES), probe_field(q, 1, 0)}, 1, modes,
@@ -180,11 +179,12 @@ int sp_probes_at_once(const sp_solver *solver) {
     return (int)sp_clamp(probes_that_fit(solver), 1, MOST_AT_ONCE);
 }
 
-// A batch of probes goes to the device once, and through all points of one precision.
+// A batch of probes goes through all points of one precision.
 typedef struct {
     const sp_probe_set *probes;
     quadrature points[SP_POINTS_AT_ONCE];
-    sp_block factors, work[SP_POINTS_AT_ONCE]; // the latter for each context
+    sp_block pattern;                 // each coordinate's colour, counted from 1, with its sign
+    sp_block work[SP_POINTS_AT_ONCE]; // for each context
     int point_count, width;
     int first, count; // of the probes
 } batch;
@@ -195,39 +195,27 @@ static void sample_points(sp_solver *context, int index, void *data) {
         quadrature q = b->points[point];
         q.solver = context;
         q.work = &b->work[index];
-        load_probes(&q, &b->factors, b->count);
+        load_probes(&q, b->pattern.memory, b->probes->colours + b->first, b->count);
         iterate(&q, b->probes, b->count, q.samples + b->first);
-    }
-}
-
-static void upload_factors(sp_solver *solver, const batch *b, const sp_block *staging, double *host) {
-    const sp_probe_set *probes = b->probes;
-    const int64_t size = 2 * solver->problem->grid.sites;
-    for (int k = 0; k < b->count; k++) {
-        const int32_t colour = probes->colours[b->first + k];
-        for (int64_t i = 0; i < size; i++)
-            host[i] = (probes->colour_of[i] == colour) * probes->signs[i];
-        sp_upload(solver, staging->memory, host);
-        sp_field_copy(solver, sp_block_field(&b->factors, k), b->factors.precision, staging->memory, SP_DOUBLE);
     }
 }
 
 static void sample_batches(sp_solver *solver, batch *b, sp_precision precision, double *host) {
     const int most = sp_probes_at_once(solver);
-    sp_block staging = sp_block_allocate(solver, SP_DOUBLE, 1);
-    b->factors = sp_block_allocate(solver, precision, most);
+    for (int64_t i = 0; i < 2 * solver->problem->grid.sites; i++)
+        host[i] = (b->probes->colour_of[i] + 1) * b->probes->signs[i];
+    b->pattern = sp_block_allocate(solver, precision, 1);
+    sp_field_upload(solver, b->pattern.memory, precision, host);
     b->width = (int)sp_clamp(probes_that_fit(solver) / most, 1, fmin(b->point_count, sp_width_for(solver, 3 * most)));
     for (int k = 0; k < b->width; k++)
         b->work[k] = sp_block_allocate(solver, precision, 3 * most);
     for (; b->first < b->probes->count && sp_solver_report(solver, solver->progress.force_T); b->first += most) {
         b->count = (int)fmin(most, b->probes->count - b->first);
-        upload_factors(solver, b, &staging, host);
         sp_together(solver, b->width, b->width, sample_points, b);
     }
     for (int k = 0; k < b->width; k++)
         sp_block_release(solver, &b->work[k]);
-    sp_block_release(solver, &b->factors);
-    sp_block_release(solver, &staging);
+    sp_block_release(solver, &b->pattern);
 }
 
 void sp_sample_log_determinants(sp_solver *solver, const sp_probed_points *points, const sp_probe_set *probes) {

@@ -3,7 +3,7 @@
 // All states take the same probes, so what they share cancels, noise included.
 #include "solve/spin_waves/counterterm.h"
 
-#include "model/measure/operation.h"
+#include "model/measure/matrix.h"
 #include "solve/device/energy.h"
 #include "solve/spin_waves/local_terms.h"
 #include "solve/spin_waves/probes.h"
@@ -138,7 +138,7 @@ static void find_all_factors(estimate *e) {
         sp_solve_energy(solver, m, &(sp_observables){0}, field, &(sp_error){0});
         for (int64_t first = 0; first < h->sites && sp_solver_poll(solver); first += SITES_A_POLL) {
             const int64_t end = first + SITES_A_POLL < h->sites ? first + SITES_A_POLL : h->sites;
-#pragma omp parallel for if (end - first > SP_SITES_TO_SHARE)
+#pragma omp parallel for if (end - first > SP_WORTH_THREADS)
             for (int64_t site = first; site < end; site++)
                 if (e->probes.colour_of[site] >= 0) {
                     find_factors(solver->problem, m, field, site, factors_of(e, state, site));

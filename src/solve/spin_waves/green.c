@@ -62,7 +62,7 @@ static void sum(sp_green_work *g, sp_sum_job job, sp_norm *norm) {
 
 // out = a scalar on each site times v.
 static void multiply(sp_green_work *g, int out, const void *scalars, int v) {
-    const sp_turn_job job = {field(g, out), field(g, NO_STATE), field(g, v), scalars};
+    const sp_turn_job job = {field(g, out), field(g, NO_STATE), field(g, v), .factors = scalars};
     sp_turn(g->solver, g->fields.precision, &job, 1);
 }
 

@@ -105,7 +105,6 @@ static bool follow(follower *s, sp_saddle_limits limits) {
         const sp_sum_job carry = {
             sp_minimiser_axis(minimiser), sp_minimiser_state(minimiser), {sp_minimiser_axis(minimiser)}, {1}};
         sp_sum(solver, SP_DOUBLE, &carry, 1, NULL);
-        sp_minimisers_evaluate(solver, &minimiser, 1);
         sp_minimisers_update_gradients(solver, &minimiser, 1);
         const double torque = sqrt(minimiser->evaluation.max_torque_squared);
         if (!sp_solver_report(solver, torque) || minimiser->energy < limits.floor)

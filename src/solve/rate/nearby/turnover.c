@@ -63,7 +63,7 @@ static void find_rate(const orbit *o, const void *m) {
     const sp_evaluate_job job = sp_evaluate_job_for(o->solver, m, o->at[GRADIENT], o->at[FIELD]);
     sp_evaluate(o->solver, SP_DOUBLE, &job, 1, NULL);
     smooth(o, o->at[SMOOTH], o->at[GRADIENT], m);
-    sp_turn(o->solver, SP_DOUBLE, &(sp_turn_job){o->at[TURNED], m, o->at[SMOOTH], o->at[GAMMA]}, 1);
+    sp_turn(o->solver, SP_DOUBLE, &(sp_turn_job){o->at[TURNED], m, o->at[SMOOTH], .factors = o->at[GAMMA]}, 1);
     smooth(o, o->at[RATE], o->at[TURNED], m);
 }
 
@@ -93,7 +93,8 @@ static reading read_orbit(const orbit *o) {
     const sp_sum_job sums[] = {{.in = {o->at[SMOOTH]}, .weight = {o->gain}}, {.in = {o->at[RATE]}, .weight = {1}}};
     sp_norm norms[2] = {0};
     sp_sum(o->solver, SP_DOUBLE, sums, 2, norms);
-    sp_turn(o->solver, SP_DOUBLE, &(sp_turn_job){o->at[TURNED], o->at[STATE], o->at[GRADIENT], o->at[ALPHA]}, 1);
+    sp_turn(o->solver, SP_DOUBLE, &(sp_turn_job){o->at[TURNED], o->at[STATE], o->at[GRADIENT], .factors = o->at[ALPHA]},
+            1);
     double power = 0;
     sp_gram(o->solver, SP_DOUBLE, &(sp_gram_job){o->at[TURNED], o->at[RATE]}, 1, 1, 1, &power);
     const sp_gap gap = sp_gap_between(o->solver, o->at[SADDLE], o->at[STATE], NULL);
@@ -168,7 +169,8 @@ static double curvature_along(const orbit *o, const void *v) {
 static void find_curvatures(orbit *o) {
     const sp_evaluate_job job = sp_evaluate_job_for(o->solver, o->at[SADDLE], o->at[GRADIENT], o->at[FIELD]);
     sp_evaluate(o->solver, SP_DOUBLE, &job, 1, NULL);
-    sp_turn(o->solver, SP_DOUBLE, &(sp_turn_job){o->at[TURNED], o->at[SADDLE], o->at[MODE], o->at[GAMMA]}, 1);
+    sp_turn(o->solver, SP_DOUBLE, &(sp_turn_job){o->at[TURNED], o->at[SADDLE], o->at[MODE], .factors = o->at[GAMMA]},
+            1);
     o->along = fmax(-curvature_along(o, o->at[MODE]), 0);
     o->across = fmax(curvature_along(o, o->at[TURNED]), 0);
 }
