@@ -57,7 +57,7 @@ typedef struct {
 
 // The site from which a shift by whole cells leads to this one; -1 if that lies outside the grid.
 SP_EVERYWHERE int64_t sp_before_shift(const int cells[3], const bool periodic[3], int64_t site, const int shift[3]) {
-    int rest = (int)site, span = 1; // within SP_MAX_SITES
+    int rest = (int)site, span = 1; // within SP_MAX_NUMBERS
     for (int axis = 0; axis < 3; rest /= cells[axis], span *= cells[axis++]) {
         const int cell = rest % cells[axis];
         int before = cell - shift[axis];

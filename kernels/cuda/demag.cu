@@ -35,42 +35,50 @@ inline __host__ __device__ int64_t entry_of(int source, int target) {
     return target * (target + 1) / 2 + source;
 }
 
+constexpr int MOST_TRIPLES = 16; // of targets, in a block
+
 // For each wave vector, (channels x channels) times (channels x images). A thread takes three targets of a few images.
-// Blocks count (those images, targets, wave vectors) from the fastest, and so share what they read in the cache.
+// In step s, triple p reads the sources of triple s - p, and that one those of p: the same entries, which are in the
+// cache.
 template <int IMAGES>
-__global__ void __launch_bounds__(BLOCK)
+__global__ void __launch_bounds__(32 * MOST_TRIPLES)
     multiply_matrices(int64_t waves, int planes, int images, const complex *matrices, const complex *in, complex *out) {
     const unsigned groups = (images + IMAGES - 1) / IMAGES;
-    const int first = (int)(blockIdx.x % groups) * IMAGES, target = (int)(blockIdx.x / groups % planes) * 3;
-    const int64_t wave = (int64_t)(blockIdx.x / groups / planes) * BLOCK + threadIdx.x, channels = 3 * (int64_t)planes;
+    const int first = (int)(blockIdx.x % groups) * IMAGES, triple = (int)(blockIdx.y * blockDim.y + threadIdx.y);
+    const int64_t wave = (int64_t)(blockIdx.x / groups) * blockDim.x + threadIdx.x, channels = 3 * (int64_t)planes;
     follow_earlier_kernels();
-    if (wave >= waves)
+    if (wave >= waves || triple >= planes)
         return;
     complex sums[IMAGES][3] = {};
-#pragma unroll 3
-    for (int source = 0; source < channels; source++)
-        UNROLLED for (int i = 0; i < IMAGES; i++) {
-            const complex m = in[(min(first + i, images - 1) * channels + source) * waves + wave];
+    for (int step = 0; step < planes; step++)
+        UNROLLED for (int s = 0; s < 3; s++) {
+            const int source = 3 * (step - triple + (step < triple ? planes : 0)) + s;
             UNROLLED for (int t = 0; t < 3; t++) {
-                complex K = __ldg(matrices + entry_of(min(source, target + t), max(source, target + t)) * waves + wave);
-                K.y = source > target + t ? -K.y : K.y;
-                sums[i][t] = {fma(K.x, m.x, fma(-K.y, m.y, sums[i][t].x)), fma(K.x, m.y, fma(K.y, m.x, sums[i][t].y))};
+                const int target = 3 * triple + t;
+                complex K = __ldg(matrices + entry_of(min(source, target), max(source, target)) * waves + wave);
+                K.y = source > target ? -K.y : K.y;
+                UNROLLED for (int i = 0; i < IMAGES; i++) {
+                    const complex m = in[(min(first + i, images - 1) * channels + source) * waves + wave];
+                    sums[i][t] = {fma(K.x, m.x, fma(-K.y, m.y, sums[i][t].x)),
+                                  fma(K.x, m.y, fma(K.y, m.x, sums[i][t].y))};
+                }
             }
         }
     UNROLLED for (int i = 0; i < IMAGES; i++) {
         UNROLLED for (int t = 0; t < 3; t++) {
             if (first + i < images)
-                out[((first + i) * channels + target + t) * waves + wave] = sums[i][t];
+                out[((first + i) * channels + 3 * triple + t) * waves + wave] = sums[i][t];
         }
     }
 }
 
 void apply_matrices(cuda_device *device, const convolution *c, int images, const complex *in, complex *out) {
-    const int each = images > 2 ? 4 : 1;
+    const int each = images > 2 ? 4 : 1, planes = c->g.planes, parts = (planes + MOST_TRIPLES - 1) / MOST_TRIPLES;
+    const int triples = (planes + parts - 1) / parts, width = 32 * std::max(1, BLOCK / 32 / triples);
     const int64_t waves = wave_count(c->g);
     device->launch(each == 4 ? multiply_matrices<4> : multiply_matrices<1>,
-                   {blocks_for(waves) * c->g.planes * ((images + each - 1) / each), BLOCK}, waves, c->g.planes, images,
-                   (const complex *)c->tensor.memory, in, out);
+                   {dim3((waves + width - 1) / width * ((images + each - 1) / each), parts), dim3(width, triples)},
+                   waves, planes, images, (const complex *)c->tensor.memory, in, out);
 }
 
 void arrange_tensor(const grid &g, const double *folded, real *to) {

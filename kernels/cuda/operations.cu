@@ -1,61 +1,11 @@
 // The launches of the CUDA back end around the physics in site/.
-#include "cuda/variant.cuh"
+#include "cuda/reduction.cuh"
 
 #include <type_traits>
 
 namespace VARIANT {
 inline namespace SPINS {
 namespace {
-
-constexpr int WARPS = BLOCK / 32;
-
-struct reduction {
-    double *partials;      // (job, value, block)
-    unsigned *blocks_done; // (job)
-    double *results;       // (job, value), on the host
-};
-
-// Each block leaves its totals, and the block that finishes last adds them up in order: the sum does not depend on
-// which one that is.
-template <int SUMS, int MAXIMA> __device__ void reduce(const tally &totals, const reduction &to) {
-    constexpr int VALUES = SUMS + MAXIMA;
-    __shared__ double of_warp[VALUES][WARPS];
-    __shared__ bool last;
-    const unsigned warp = threadIdx.x / 32, lane = threadIdx.x % 32;
-    double *partials = to.partials + (size_t)blockIdx.x * VALUES * gridDim.y;
-#pragma unroll
-    for (int k = 0; k < VALUES; k++) {
-        const double value = over_warp(k < SUMS ? totals.sum[k] : totals.max[k < SUMS ? 0 : k - SUMS], k >= SUMS);
-        if (lane == 0)
-            of_warp[k][warp] = value;
-    }
-    __syncthreads();
-    if (threadIdx.x < VALUES) {
-        double total = 0;
-        for (const double value : of_warp[threadIdx.x])
-            total = threadIdx.x < SUMS ? total + value : fmax(total, value);
-        partials[threadIdx.x * gridDim.y + blockIdx.y] = total;
-        __threadfence();
-    }
-    __syncthreads();
-    if (threadIdx.x == 0)
-        last = atomicInc(&to.blocks_done[blockIdx.x], gridDim.y - 1) == gridDim.y - 1;
-    __syncthreads();
-    if (!last)
-        return;
-    __threadfence();
-#pragma unroll 1
-    for (unsigned k = warp; k < VALUES; k += WARPS) {
-        double total = 0;
-        for (unsigned block = lane; block < gridDim.y; block += 32) {
-            const double value = ((const volatile double *)partials)[k * gridDim.y + block];
-            total = k < SUMS ? total + value : fmax(total, value);
-        }
-        total = over_warp(total, k >= SUMS);
-        if (lane == 0)
-            to.results[blockIdx.x * VALUES + k] = total;
-    }
-}
 
 // A thread takes several sites a layer or a row apart, so that it finds its neighbours there in the cache, and the cost
 // of a reduction is spread. This depends on the sample alone, so an image's sums do not depend on its batch.
@@ -124,7 +74,7 @@ __global__ void __launch_bounds__(BLOCK, occupancy<Job> < MOST_BLOCKS ? occupanc
         rule(&table, &jobs.at[blockIdx.x], site, &totals);
     }
     if constexpr (SUMS + MAXIMA > 0)
-        reduce<SUMS, MAXIMA>(totals, to);
+        reduce<SUMS, MAXIMA>(totals.sum, totals.max, to, blockIdx.x * (SUMS + MAXIMA));
 }
 
 // Films and bulk meshes have kernels of their own.
@@ -160,8 +110,7 @@ void launch(sp_device *base, const Job *jobs, int count, void *results) {
         std::copy_n(jobs + first, batch, list.at);
         reduction to = {};
         if (VALUES > 0)
-            to = {(double *)device->reserve(device->partials, VALUES * batch * blocks * sizeof(double)),
-                  device->blocks_done, device->post((double *)results + first * VALUES, batch * VALUES)};
+            to = reduction_for(device, VALUES * batch * blocks, (double *)results + first * VALUES, batch * VALUES);
         device->launch(kernel_for<Job, rule, SUMS, MAXIMA>(table.links_each), {dim3(batch, blocks), BLOCK}, table, list,
                        walk, to);
     }
@@ -177,18 +126,6 @@ void reducing(sp_device *device, const Job *jobs, int count, Result *results) {
         launch<Job, rule, SUMS, sizeof(Result) / sizeof(double) - SUMS>(device, jobs, count, results);
     else
         plain<Job, rule>(device, jobs, count);
-}
-
-SITE void dot_site(const site_table *table, const sp_gram_job *job, int64_t site, tally *totals) {
-    tally_add(totals, 0, dot(vec_load(job->a, table->stride, site), vec_load(job->b, table->stride, site)));
-}
-
-// Two single fields make no matrix.
-void gram_or_dot(sp_device *device, const sp_gram_job *jobs, int count, int a_fields, int b_fields, double *results) {
-    if (a_fields * b_fields == 1)
-        launch<sp_gram_job, dot_site, 1>(device, jobs, count, results);
-    else
-        gram(device, jobs, count, a_fields, b_fields, results);
 }
 
 void evaluate(sp_device *base, const sp_evaluate_job *jobs, int count, sp_evaluation *results) {
@@ -224,7 +161,7 @@ cuda_variant const &SPINS_VARIANT() {
          reducing<sp_sum_job, sum_site, sp_norm, 1>, plain<sp_move_job, move_site>,
          plain<sp_interpolate_job, interpolate_site>, plain<sp_leg_job, leg_site>,
          plain<sp_chebyshev_job, chebyshev_site>, plain<sp_turn_job, turn_site>, advance,
-         plain<sp_convert_job, convert_site>, gram_or_dot, combine},
+         plain<sp_convert_job, convert_site>, gram, combine},
         demag_close,
     };
     return operations;

@@ -1,9 +1,9 @@
-// Products of blocks of fields, by cuBLAS.
+// Products of blocks of fields.
 //
 // A Gram matrix is a few entries with a very long sum each, which one GEMM would give to a single block of threads.
 // So the fields are cut into chunks, one batched GEMM takes every chunk of every image, and a kernel adds the chunks in
-// double.
-#include "cuda/variant.cuh"
+// double. A call to cuBLAS takes 20 microseconds, longer than the few products of one state do; those have a kernel.
+#include "cuda/reduction.cuh"
 
 namespace VARIANT {
 namespace {
@@ -63,10 +63,7 @@ real **pointers_for(cuda_device *device, const chunk_lists::key &key) {
     return pointers;
 }
 
-} // namespace
-
-void gram(sp_device *base, const sp_gram_job *jobs, int count, int a_fields, int b_fields, double *results) {
-    auto *device = static_cast<cuda_device *>(base);
+void by_gemm(cuda_device *device, const sp_gram_job *jobs, int count, int a_fields, int b_fields, double *results) {
     const int length = field_length(device), chunk = chunk_length(device), chunks = length / chunk;
     const int entries = a_fields * b_fields;
     const int most = std::clamp((int)cuda_device::MAILBOX_SIZE / entries, 1, +job_list<sp_gram_job>::capacity);
@@ -86,6 +83,73 @@ void gram(sp_device *base, const sp_gram_job *jobs, int count, int a_fields, int
                       "multiplying fields");
         device->launch(add_chunks, {dim3(entries, batch), 32}, products, chunks, sums);
     }
+}
+
+constexpr int MOST_ROWS = 3, COLUMNS = 4, PACKED = 16 / sizeof(real);
+
+struct __align__(16) pack {
+    real at[PACKED];
+};
+
+// Some columns of a thin Gram matrix.
+struct patch {
+    const pack *a, *b;
+    int columns, place; // in the results
+};
+
+template <int ROWS>
+__global__ void __launch_bounds__(BLOCK)
+    multiply_patches(const __grid_constant__ job_list<patch> patches, int64_t packs, reduction to) {
+    const patch &own = patches.at[blockIdx.x];
+    real sums[COLUMNS * ROWS] = {};
+    follow_earlier_kernels();
+    for (int64_t n = blockIdx.y * BLOCK + threadIdx.x; n < packs; n += (int64_t)gridDim.y * BLOCK) {
+        pack a[ROWS], b[COLUMNS];
+        UNROLLED for (int i = 0; i < ROWS; i++) a[i] = own.a[i * packs + n];
+        UNROLLED for (int j = 0; j < COLUMNS; j++) b[j] = j < own.columns ? own.b[j * packs + n] : pack{};
+        UNROLLED for (int k = 0; k < COLUMNS * ROWS * PACKED; k++) sums[k / PACKED] +=
+            a[k / PACKED % ROWS].at[k % PACKED] * b[k / PACKED / ROWS].at[k % PACKED];
+    }
+    reduce<COLUMNS * ROWS, 0>(sums, nullptr, to, own.place, own.columns * ROWS);
+}
+
+// The rows are the fields of a, or with `transposed` of b.
+void by_patches(cuda_device *device, const sp_gram_job *jobs, int count, int rows, int columns, bool transposed,
+                double *results) {
+    const int64_t packs = field_length(device) / PACKED;
+    const auto blocks = (unsigned)std::clamp<int64_t>(packs / (2 * BLOCK), 1, std::max<int64_t>(128, packs / 8192));
+    const int each = (columns + COLUMNS - 1) / COLUMNS;
+    job_list<patch> list;
+    for (int done = 0; done < count * each && device->ok();) {
+        int batch = 0, entries = 0;
+        for (; batch < job_list<patch>::capacity && done < count * each; batch++, done++) {
+            const sp_gram_job &job = jobs[done / each];
+            const int first = done % each * COLUMNS;
+            list.at[batch] = {(const pack *)(transposed ? job.b : job.a),
+                              (const pack *)(transposed ? job.a : job.b) + first * packs,
+                              std::min(columns - first, +COLUMNS), entries};
+            entries += rows * list.at[batch].columns;
+        }
+        const reduction to = reduction_for(device, (size_t)COLUMNS * rows * batch * blocks, results, entries);
+        device->launch(rows == 1   ? multiply_patches<1>
+                       : rows == 2 ? multiply_patches<2>
+                                   : multiply_patches<MOST_ROWS>,
+                       {dim3(batch, blocks), BLOCK}, list, packs, to);
+        results += entries;
+    }
+}
+
+} // namespace
+
+// One state, or the two of a pair, makes at most two jobs. A single column lies in memory as a single row does.
+void gram(sp_device *base, const sp_gram_job *jobs, int count, int a_fields, int b_fields, double *results) {
+    auto *device = static_cast<cuda_device *>(base);
+    if (b_fields == 1 && (count <= 2 || a_fields == 1))
+        by_patches(device, jobs, count, 1, a_fields, true, results);
+    else if (count <= 2 && a_fields <= MOST_ROWS)
+        by_patches(device, jobs, count, a_fields, b_fields, false, results);
+    else
+        by_gemm(device, jobs, count, a_fields, b_fields, results);
 }
 
 void combine(sp_device *base, void *out, int out_fields, const void *in, int in_fields, const double *weights) {

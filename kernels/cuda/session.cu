@@ -74,8 +74,8 @@ void multiply_once(sp_device *device, sp_precision precision) {
     const size_t block_bytes = FIELDS * 3 * device->stride * sizeof(double);
     double numbers[FIELDS * FIELDS] = {};
     auto *a = (char *)device->allocate(device, 2 * block_bytes);
-    const sp_gram_job job = {a, a};
-    device->operations[precision]->gram(device, &job, 1, 3, 5, numbers);
+    const sp_gram_job jobs[] = {{a, a}, {a, a}, {a, a}};
+    device->operations[precision]->gram(device, jobs, 3, 3, 5, numbers);
     device->wait(device);
     if (a)
         device->operations[precision]->combine(device, a + block_bytes, FIELDS, a, FIELDS, numbers);

@@ -43,15 +43,6 @@ void demag_close(cuda_device *device);
 void gram(sp_device *base, const sp_gram_job *jobs, int count, int a_fields, int b_fields, double *results);
 void combine(sp_device *base, void *out, int out_fields, const void *in, int in_fields, const double *weights);
 
-// Every thread of a warp gets the sum, or the maximum, over the warp.
-SITE double over_warp(double value, bool maximum) {
-    for (int distance = 16; distance > 0; distance /= 2) {
-        const double other = __shfl_xor_sync(~0U, value, distance);
-        value = maximum ? fmax(value, other) : value + other;
-    }
-    return value;
-}
-
 inline unsigned blocks_for(int64_t threads) {
     return (unsigned)((threads + BLOCK - 1) / BLOCK);
 }

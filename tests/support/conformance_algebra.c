@@ -247,18 +247,18 @@ void check_convert(test_rig *rig) {
     }
 }
 
-static void check_gram_of(test_rig *rig, int a_fields, int b_fields) {
+static void check_gram_of(test_rig *rig, int count, int a_fields, int b_fields) {
     double products[RIG_TANGENTS][RIG_TANGENTS], results[MOST_JOBS * RIG_TANGENTS * RIG_TANGENTS] = {0};
     for (int a = 0; a < RIG_TANGENTS; a++)
         for (int b = 0; b <= a; b++)
             products[a][b] = products[b][a] = rig_dot(rig, rig->tangent[a].host, rig->tangent[b].host);
     const int a_starts = RIG_TANGENTS - a_fields + 1, b_starts = RIG_TANGENTS - b_fields + 1;
     sp_gram_job jobs[MOST_JOBS] = {0};
-    for (int j = 0; j < rig->jobs; j++)
+    for (int j = 0; j < count; j++)
         jobs[j] = (sp_gram_job){rig->tangent[j % a_starts].device, rig->tangent[j / 2 % b_starts].device};
-    rig->operations->gram(rig->device, jobs, rig->jobs, a_fields, b_fields, results);
+    rig->operations->gram(rig->device, jobs, count, a_fields, b_fields, results);
     rig_wait(rig);
-    for (int entry = 0; entry < rig->jobs * a_fields * b_fields; entry++) {
+    for (int entry = 0; entry < count * a_fields * b_fields; entry++) {
         const int j = entry / (a_fields * b_fields);
         const int a = j % a_starts + entry % a_fields, b = j / 2 % b_starts + entry / a_fields % b_fields;
         rig_expect_number(rig, "an inner product", results[entry], products[a][b],
@@ -266,11 +266,13 @@ static void check_gram_of(test_rig *rig, int a_fields, int b_fields) {
     }
 }
 
+// A GPU treats the products of one or two jobs in a way of their own.
 void check_gram(test_rig *rig) {
-    check_gram_of(rig, 1, 1);
-    check_gram_of(rig, 3, 2);
-    check_gram_of(rig, 1, 5);
-    check_gram_of(rig, RIG_TANGENTS, RIG_TANGENTS);
+    static const int SHAPES[][2] = {{1, 1}, {3, 2}, {1, 5}, {2, 4}, {3, 7}, {6, 1}, {RIG_TANGENTS, RIG_TANGENTS}};
+    for (size_t k = 0; k < sizeof SHAPES / sizeof *SHAPES; k++) {
+        check_gram_of(rig, rig->jobs, SHAPES[k][0], SHAPES[k][1]);
+        check_gram_of(rig, 1 + (int)k % 2, SHAPES[k][0], SHAPES[k][1]);
+    }
 }
 
 static void check_combine_of(test_rig *rig, int out_fields, int in_fields) {

@@ -1,9 +1,12 @@
 #include "model/measure/equivalence.h"
 
 #include "base/constants.h"
+#include "model/geometry/lattice_grid.h"
+
+#include <string.h>
 
 enum { SQUARINGS = 20 };
-enum { MOST_TARGETS = 1000 }; // sites
+enum { MOST_TARGETS = 1000, SITES_AT_ONCE = 2 * SP_WORTH_THREADS };
 
 // States that one operation must take each to its partner.
 typedef struct {
@@ -79,6 +82,12 @@ static sp_vector spin_at_image(const pairing *p, const sp_operation *operation, 
     return image < 0 ? (sp_vector){0} : sp_vector_load(m, p->grid->sites, image);
 }
 
+// Whether a state has about this spin at a site. Beyond an open edge, at -1, it has none.
+static inline bool is_near(const pairing *p, sp_vector spin, const double *m, int64_t site) {
+    const sp_vector miss = site < 0 ? spin : sp_vector_mix(1, spin, -1, sp_vector_load(m, p->grid->sites, site));
+    return sp_vector_dot(miss, miss) <= p->chord * p->chord;
+}
+
 // That an operation takes each of a pairing's states to one of these.
 typedef struct {
     const pairing *pairing;
@@ -90,13 +99,9 @@ static bool takes_site(const void *data, int64_t site) {
     const claim *c = data;
     const pairing *p = c->pairing;
     const int64_t sites = p->grid->sites, image = sp_operation_site(c->operation, site);
-    for (int n = 0; n < p->count; n++) {
-        const sp_vector turned = sp_matrix_apply(c->operation->spin, sp_vector_load(p->from[n], sites, site));
-        const sp_vector miss =
-            image < 0 ? turned : sp_vector_mix(1, turned, -1, sp_vector_load(c->to[n], sites, image));
-        if (!(sp_vector_dot(miss, miss) <= p->chord * p->chord))
+    for (int n = 0; n < p->count; n++)
+        if (!is_near(p, sp_matrix_apply(c->operation->spin, sp_vector_load(p->from[n], sites, site)), c->to[n], image))
             return false;
-    }
     return true;
 }
 
@@ -134,11 +139,18 @@ static void find_targets(pairing *p, double tolerance) {
     const double twist = twist_at(h, p->from[n], p->source),
                  most = fmin(MOST_TARGETS, (double)sp_box_cells(&p->periods) - 1);
     p->target_count = most > 0 ? 0 : -1;
-    for (int64_t site = 0; site < h->sites && p->target_count >= 0; site++)
-        if (fabs(twist_at(h, p->to[n], site) - twist) <= 2 * tolerance + 1e-6) {
-            p->targets[p->target_count++] = site;
-            p->target_count = p->target_count < most ? p->target_count : -1;
-        }
+    for (int64_t first = 0; first < h->sites && p->target_count >= 0; first += SITES_AT_ONCE) {
+        const int count = (int)fmin(SITES_AT_ONCE, (double)(h->sites - first));
+        bool alike[SITES_AT_ONCE];
+#pragma omp parallel for if (count > SP_WORTH_THREADS)
+        for (int k = 0; k < count; k++)
+            alike[k] = fabs(twist_at(h, p->to[n], first + k) - twist) <= 2 * tolerance + 1e-6;
+        for (int k = 0; k < count && p->target_count >= 0; k++)
+            if (alike[k]) {
+                p->targets[p->target_count++] = first + k;
+                p->target_count = p->target_count < most ? p->target_count : -1;
+            }
+    }
 }
 
 // Of the states with themselves.
@@ -247,15 +259,15 @@ static void centre_shift(const pairing *p, sp_operation *operation) {
     }
 }
 
-// Gives an operation the k-th shift that may pair the states; false if the sample has no such translation.
+// Gives an operation the k-th shift that may pair the states; false if there is none.
 static bool choose_shift(const pairing *p, int64_t k, sp_operation *operation) {
     if (p->centred) {
         centre_shift(p, operation);
-        return sp_translations_have(&p->symmetries->translations, operation->shift);
+        return true;
     }
     if (p->target_count < 0) {
         sp_box_cell(&p->periods, k, operation->shift);
-        return sp_translations_have(&p->symmetries->translations, operation->shift);
+        return true;
     }
     int from[3], to[3];
     bool fits = sp_operation_cell(&(sp_operation){.map = operation->map}, p->source, from) ==
@@ -264,7 +276,7 @@ static bool choose_shift(const pairing *p, int64_t k, sp_operation *operation) {
         operation->shift[axis] = to[axis] - from[axis];
         fits = fits && (p->grid->periodic[axis] || to[axis] == from[axis]);
     }
-    return fits && sp_translations_have(&p->symmetries->translations, operation->shift);
+    return fits;
 }
 
 // Whether a placement and a turn, counted together, pair the states with some translation and free rotation.
@@ -273,8 +285,16 @@ static bool pairs(const pairing *p, int index, sp_operation *operation) {
     const sp_placement *placement = &s->placements[index / s->turn_count];
     const sp_matrix spin = sp_matrix_product(s->turns[index % s->turn_count], placement->spin);
     *operation = (sp_operation){.map = &placement->map, .spin = spin};
+    // Without a free rotation, the first anchor's spin refutes nearly every shift.
+    const sp_vector turned = sp_matrix_apply(spin, sp_vector_load(p->from[0], p->grid->sites, p->anchors[0]));
+    int cell[3];
+    sp_bond shift = {.to = sp_operation_cell(operation, p->anchors[0], cell)};
     for (int64_t k = 0; k < (p->target_count < 0 ? sp_box_cells(&p->periods) : p->target_count); k++) {
         if (!choose_shift(p, k, operation))
+            continue;
+        memcpy(shift.step, operation->shift, sizeof shift.step);
+        if ((s->free_axis_count == 0 && !is_near(p, turned, p->to[0], sp_bond_end(p->grid, cell, &shift))) ||
+            !sp_translations_have(&s->translations, operation->shift))
             continue;
         if (s->free_axis_count > 0) {
             if (!keeps_angles(p, operation))

@@ -61,8 +61,10 @@ static inline int64_t sp_box_cells(const sp_translations *t) {
 }
 
 static inline void sp_box_cell(const sp_translations *t, int64_t index, int cell[3]) {
-    for (int axis = 0; axis < 3; index /= t->step[axis][axis], axis++)
-        cell[axis] = (int)(index % t->step[axis][axis]);
+    const int row = (int)index / t->step[0][0]; // within SP_MAX_NUMBERS
+    cell[0] = (int)index % t->step[0][0];
+    cell[1] = row % t->step[1][1];
+    cell[2] = row / t->step[1][1];
 }
 
 // Goes through all sites in a scattered order, in which a comparison meets a difference soon. The stride is a prime.

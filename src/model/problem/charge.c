@@ -20,11 +20,11 @@ static bool is_magnetic(const sp_hamiltonian *h, int64_t site) {
 }
 
 // Each square of four sites is cut into two triangles, by the diagonal that keeps a triangle if a corner is vacuum.
-static double layer_charge(const sp_problem *problem, const double *m, int64_t first) {
+static double rows_charge(const sp_problem *problem, const double *m, int64_t first, int first_row, int end_row) {
     const sp_hamiltonian *h = &problem->hamiltonian;
     int nx = h->cells[0], ny = h->cells[1];
     double sum = 0;
-    for (int y = 0; y < ny - !problem->grid.periodic[1]; y++) {
+    for (int y = first_row; y < end_row; y++) {
         int64_t row = first + (int64_t)nx * y, above = y + 1 < ny ? row + nx : first;
         for (int x = 0; x < nx - !problem->grid.periodic[0]; x++) {
             int right = x + 1 < nx ? x + 1 : 0;
@@ -38,6 +38,19 @@ static double layer_charge(const sp_problem *problem, const double *m, int64_t f
         }
     }
     return sum / (2 * SP_PI);
+}
+
+// In a fixed number of parts, so that the sum does not depend on the threads.
+static double layer_charge(const sp_problem *problem, const double *m, int64_t first) {
+    enum { PARTS = 32 };
+    const int64_t rows = problem->hamiltonian.cells[1] - !problem->grid.periodic[1];
+    double parts[PARTS], sum = 0;
+#pragma omp parallel for if (rows * problem->hamiltonian.cells[0] > SP_WORTH_THREADS)
+    for (int k = 0; k < PARTS; k++)
+        parts[k] = rows_charge(problem, m, first, (int)(rows * k / PARTS), (int)(rows * (k + 1) / PARTS));
+    for (int k = 0; k < PARTS; k++)
+        sum += parts[k];
+    return sum;
 }
 
 static bool has_magnet(const sp_hamiltonian *h, int64_t first, int64_t count) {

@@ -64,7 +64,12 @@ void sp_field_upload(sp_solver *solver, void *to, sp_precision precision, const 
 }
 
 double *sp_field_download(sp_solver *solver, const void *field) {
-    double *host = sp_solver_allocate(solver, sp_host_field_size(&solver->problem->hamiltonian), sizeof *host);
+    const size_t size = sp_host_field_size(&solver->problem->hamiltonian);
+    double *host = sp_solver_allocate(solver, size, sizeof *host);
+    // The first touch of each page takes several times as long as the copy.
+#pragma omp parallel for if (size > 8 * SP_WORTH_THREADS)
+    for (size_t i = 0; i < (host ? size : 0); i += 512)
+        host[i] = 0;
     sp_download(solver, host, field);
     return host;
 }

@@ -8,7 +8,7 @@
 
 #include <stdlib.h>
 
-enum { STARTS = 24, MOST_STEPS = 200 };
+enum { STARTS = 24, MOST_STEPS = 200, KINDS_A_POLL = 512 };
 
 static const double LEAST_GAP = 0.01; // of the longest wave's exchange stiffness; it keeps G's equation regular
 
@@ -132,24 +132,43 @@ static double wave_stiffness(double AV, double length) {
     return length > 0 ? 2 * AV * pow(SP_PI / length, 2) : 0;
 }
 
-sp_gaps sp_gaps_find(sp_solver *solver, const sp_pieces *pieces) {
+// For each kind, at its first site. Cut cells and maps make thousands of kinds.
+static double *curvatures_of_kinds(sp_solver *solver, const sp_pieces *pieces) {
     const sp_problem *problem = solver->problem;
     const sp_hamiltonian *h = &problem->hamiltonian;
     const surroundings around = {mean_field(solver), mean_demag(solver)};
+    const double each = sp_grid_sites_per_cell(&problem->grid);
+    double *curvatures = sp_solver_allocate(solver, h->kind_count, sizeof *curvatures);
+    int64_t *firsts = sp_solver_allocate(solver, h->kind_count, sizeof *firsts); // counted from 1
+    for (int64_t site = h->sites - 1; firsts && site >= 0; site--)
+        if (pieces->of_site[site] >= 0)
+            firsts[h->kind_of[site]] = site + 1;
+    for (int32_t start = 0; curvatures && firsts && start < h->kind_count && sp_solver_poll(solver);
+         start += KINDS_A_POLL) {
+        const int32_t end = (int32_t)fmin(start + KINDS_A_POLL, h->kind_count);
+#pragma omp parallel for schedule(dynamic) if (end - start > 32)
+        for (int32_t k = start; k < end; k++)
+            if (firsts[k] > 0) {
+                const int64_t site = firsts[k] - 1;
+                const double net = fabs(h->kinds[k].moment - other_moment(problem, site));
+                curvatures[k] = mean_curvature(
+                    &(cell){h, &h->kinds[k], &around, net / each, magnetic_volume(problem, site) / each});
+            }
+    }
+    free(firsts);
+    return curvatures;
+}
+
+sp_gaps sp_gaps_find(sp_solver *solver, const sp_pieces *pieces) {
+    const sp_problem *problem = solver->problem;
+    const sp_hamiltonian *h = &problem->hamiltonian;
     sp_gaps gaps = {sp_solver_allocate(solver, h->sites, sizeof *gaps.of_site), 0};
-    double *curvatures = sp_solver_allocate(solver, h->kind_count, sizeof *curvatures), logarithms = 0, count = 0;
-    for (int32_t k = 0; curvatures && k < h->kind_count; k++)
-        curvatures[k] = NAN;
+    double *curvatures = curvatures_of_kinds(solver, pieces), logarithms = 0, count = 0;
     for (int64_t site = 0; gaps.of_site && curvatures && site < h->sites && sp_solver_poll(solver); site++) {
         if (pieces->of_site[site] < 0)
             continue;
         const sp_piece *piece = &pieces->items[pieces->of_site[site]];
         const int32_t k = h->kind_of[site];
-        const double each = sp_grid_sites_per_cell(&problem->grid),
-                     net = fabs(h->kinds[k].moment - other_moment(problem, site));
-        if (isnan(curvatures[k]))
-            curvatures[k] =
-                mean_curvature(&(cell){h, &h->kinds[k], &around, net / each, magnetic_volume(problem, site) / each});
         const double AV = sp_cell_stiffness(problem, site), longest = wave_stiffness(AV, piece->span);
         const double shape = wave_stiffness(AV, piece->width) - wave_stiffness(AV, piece->length);
         gaps.of_site[site] = fmax(curvatures[k] + (piece->has_waves ? shape : 0), LEAST_GAP * longest);

@@ -93,7 +93,7 @@ sp_green sp_green_open(sp_solver *solver, const sp_pieces *pieces, const sp_gaps
                   sp_solver_allocate(solver, h->sites, sizeof *g.roots),
                   sp_solver_allocate(solver, h->sites, sizeof *g.modes),
                   sp_solver_allocate(solver, h->sites, sizeof *g.means),
-                  sp_solver_allocate(solver, pieces->count, sizeof *g.sums)};
+                  sp_solver_allocate(solver, 3 * (size_t)pieces->count, sizeof *g.sums)};
     if (!g.host || !g.roots || !g.modes || !g.means || !g.sums)
         return g;
     weigh_sites(&g);
@@ -183,29 +183,49 @@ static void make_source(const sp_green *g, const sp_probe *z, double *source) {
     memset(g->sums, 0, g->pieces->count * sizeof *g->sums);
     for (const int64_t *i = z->sites; i < z->sites + z->count; i++)
         g->sums[piece[*i]] += g->modes[*i] * z->signs[*i];
-    for (int64_t i = 0; i < g->solver->problem->grid.sites; i++)
+    const int64_t sites = g->solver->problem->grid.sites;
+#pragma omp parallel for if (sites > SP_WORTH_THREADS)
+    for (int64_t i = 0; i < sites; i++)
         source[i] = g->roots[i] > 0 ? -g->means[i] * g->sums[piece[i]] / g->roots[i] : 0;
     for (const int64_t *i = z->sites; i < z->sites + z->count; i++)
         source[*i] += z->signs[*i] / g->roots[*i];
 }
 
-// y = Q^T solution / (sqrt(w) mean moment), in place.
-static void read_solution(const sp_green *g, double *y) {
-    const sp_hamiltonian *h = &g->solver->problem->hamiltonian;
+// The mean of a scalar field over each piece.
+static void find_means(const sp_green *g, const double *y, double *means) {
     const int32_t *piece = g->pieces->of_site;
-    memset(g->sums, 0, g->pieces->count * sizeof *g->sums);
-    for (int64_t i = 0; i < h->sites;) { // a run of sites in one piece
+    memset(means, 0, g->pieces->count * sizeof *means);
+    for (int64_t i = 0, sites = g->solver->problem->grid.sites; i < sites;) { // a run of sites in one piece
         const int32_t own = piece[i];
         double mean = 0;
-        for (; i < h->sites && piece[i] == own; i++) {
-            y[i] = g->roots[i] > 0 ? y[i] / (g->roots[i] * h->mean_moment) : 0;
+        for (; i < sites && piece[i] == own; i++)
             mean += g->means[i] * y[i];
-        }
         if (own >= 0)
-            g->sums[own] += mean;
+            means[own] += mean;
     }
-    for (int64_t i = 0; i < h->sites; i++)
-        y[i] -= piece[i] >= 0 ? g->modes[i] * g->sums[piece[i]] : 0;
+}
+
+// y = Q^T solution / (sqrt(w) mean moment), in place, for all three components.
+static void read_solutions(const sp_green *g, double *y) {
+    const int64_t sites = g->solver->problem->grid.sites, pieces = g->pieces->count;
+    const double moment = g->solver->problem->hamiltonian.mean_moment;
+    const int32_t *piece = g->pieces->of_site;
+#pragma omp parallel if (sites > SP_WORTH_THREADS)
+    {
+#pragma omp for
+        for (int64_t i = 0; i < sites; i++) {
+            const double factor = g->roots[i] > 0 ? 1 / (g->roots[i] * moment) : 0;
+            for (int c = 0; c < 3; c++)
+                y[c * sites + i] *= factor;
+        }
+#pragma omp for
+        for (int c = 0; c < 3; c++)
+            find_means(g, y + c * sites, g->sums + c * pieces);
+#pragma omp for
+        for (int64_t i = 0; i < sites; i++)
+            for (int c = 0; c < 3 && piece[i] >= 0; c++)
+                y[c * sites + i] -= g->modes[i] * g->sums[c * pieces + piece[i]];
+    }
 }
 
 void sp_green_apply(sp_green_work *work, double factor, const sp_probe z[3]) {
@@ -216,8 +236,7 @@ void sp_green_apply(sp_green_work *work, double factor, const sp_probe z[3]) {
     upload(work, RESIDUAL, source);
     conjugate_gradients(work, factor);
     download(work, work->y, SOLUTION);
-    for (int c = 0; c < 3; c++)
-        read_solution(work->green, work->y + c * sites);
+    read_solutions(work->green, work->y);
 }
 
 // As tangent fields, in SOLUTION and RESIDUAL.
@@ -225,8 +244,9 @@ static void upload_y_and_z(sp_green_work *g, const sp_probe z[3]) {
     const sp_hamiltonian *h = hamiltonian(g);
     const double *roots = g->green->roots, moment = h->mean_moment;
     double *host = borrow_host(g);
-    for (int c = 0; c < 3; c++)
-        for (int64_t i = 0; i < h->sites; i++)
+#pragma omp parallel for if (h->sites > SP_WORTH_THREADS)
+    for (int64_t i = 0; i < h->sites; i++)
+        for (int c = 0; c < 3; c++)
             host[c * h->sites + i] = moment * roots[i] * g->y[c * h->sites + i];
     upload(g, SOLUTION, host);
     host = memset(borrow_host(g), 0, sp_host_field_size(h) * sizeof *host);

@@ -15,7 +15,7 @@ typedef struct {
     double *host;          // a field, which holds nothing from one wait to the next
     double *roots;         // sqrt(w) on each site with waves, and elsewhere 0
     double *modes, *means; // on each such site: the uniform mode, and its weight in the piece's mean
-    double *sums;          // for each piece
+    double *sums;          // three for each piece
 } sp_green;
 
 sp_green sp_green_open(sp_solver *solver, const sp_pieces *pieces, const sp_gaps *gaps);
