@@ -447,4 +447,9 @@ Test(cpu, a_saddle_does_not_count_the_ridge_of_a_lower_one) {
         0);
     cr_expect_gt(workspace_number("retention.ways.0.share"), 0.9);
     cr_expect_gt(workspace_number("retention.ways.1.share"), 0);
+    // The chimera swings about its tear. Taken for a translation, that made the rate several times too small.
+    json_t *report = workspace_json("pdfeir_skyrmion.out/rate.json");
+    const json_t *zero_modes = json_object_get(json_array_get(json_object_get(report, "points"), 1), "zero_modes");
+    cr_expect(json_is_array(zero_modes) && json_array_size(zero_modes) == 0);
+    json_decref(report);
 }

@@ -340,6 +340,25 @@ static void label_modes(sp_solver *solver, const search *s, sp_harmonic_point *p
     }
 }
 
+// A texture that the grid holds at one point swings about it. That looks like a translation across, but meets no copy
+// a cell further on. So unless it is flat, one along the periodic axes counts only if no other is left over.
+static void unlabel_swings(const search *s, sp_harmonic_point *point) {
+    const bool *periodic = s->problem->grid.periodic;
+    double whole = 0, left = 0;
+    for (int axis = 0; axis < 3; axis++)
+        if (periodic[axis]) {
+            whole = fmax(whole, s->own_squared[axis]);
+            left = fmax(left, dot(s, generator(s, axis), generator(s, axis)));
+        }
+    for (sp_harmonic_mode *mode = point->modes; mode < point->modes + point->mode_count; mode++) {
+        bool swings = mode->symmetry == SP_TRANSLATION && !mode->flat && left > (1 - WITHIN) * whole;
+        for (int axis = 0; axis < 3; axis++)
+            swings = swings && (periodic[axis] || fabs(mode->axis[axis]) < 0.1);
+        if (swings)
+            *mode = (sp_harmonic_mode){mode->eigenvalue_T, mode->peak, .nearly_zero = mode->nearly_zero};
+    }
+}
+
 // The nearly zero modes come first, since among stiffer ones much looks like a symmetry.
 void sp_find_symmetries(const sp_analysis *a, int p) {
     const sp_low_modes *low = &a->low[p];
@@ -364,5 +383,6 @@ void sp_find_symmetries(const sp_analysis *a, int p) {
     label_modes(a->solver, &s, point, &f);
     s.soft_count = soft;
     label_modes(a->solver, &s, point, &f);
+    unlabel_swings(&s, point);
     free(s.generators);
 }
