@@ -3,8 +3,6 @@
 #include "base/constants.h"
 #include "model/geometry/lattice_grid.h"
 
-#include <string.h>
-
 enum { SQUARINGS = 20 };
 enum { MOST_TARGETS = 1000, SITES_AT_ONCE = 2 * SP_WORTH_THREADS };
 
@@ -247,62 +245,74 @@ static sp_matrix fit(const sp_symmetries *s, sp_matrix spin, sp_matrix correlati
 }
 
 // The shift that brings the centres closest.
-static void centre_shift(const pairing *p, sp_operation *operation) {
-    const sp_site_map *map = operation->map;
+static void centre_shift(const pairing *p, const sp_site_map *map, int shift[3]) {
     int image[3];
     sp_operation_cell(&(sp_operation){.map = map}, p->source, image);
     for (int axis = 0; axis < 3; axis++) {
         const int *row = map->matrix[axis];
         const double beside = sp_vector_dot((sp_vector){{row[0], row[1], row[2]}}, p->centres[0]) / map->parts;
-        operation->shift[axis] =
-            p->grid->periodic[axis] ? (int)lround(p->centres[1].c[axis] - image[axis] - beside) : 0;
+        shift[axis] = p->grid->periodic[axis] ? (int)lround(p->centres[1].c[axis] - image[axis] - beside) : 0;
     }
 }
 
-// Gives an operation the k-th shift that may pair the states; false if there is none.
-static bool choose_shift(const pairing *p, int64_t k, sp_operation *operation) {
+// The k-th shift that may pair the states after a map; false if there is none.
+static bool choose_shift(const pairing *p, int64_t k, const sp_site_map *map, int shift[3]) {
     if (p->centred) {
-        centre_shift(p, operation);
+        centre_shift(p, map, shift);
         return true;
     }
     if (p->target_count < 0) {
-        sp_box_cell(&p->periods, k, operation->shift);
+        sp_box_cell(&p->periods, k, shift);
         return true;
     }
     int from[3], to[3];
-    bool fits = sp_operation_cell(&(sp_operation){.map = operation->map}, p->source, from) ==
-                sp_grid_cell(p->grid, p->targets[k], to);
+    bool fits =
+        sp_operation_cell(&(sp_operation){.map = map}, p->source, from) == sp_grid_cell(p->grid, p->targets[k], to);
     for (int axis = 0; axis < 3; axis++) {
-        operation->shift[axis] = to[axis] - from[axis];
+        shift[axis] = to[axis] - from[axis];
         fits = fits && (p->grid->periodic[axis] || to[axis] == from[axis]);
     }
     return fits;
 }
 
-// Whether a placement and a turn, counted together, pair the states with some translation and free rotation.
+// Whether an operation pairs the states, after any free rotation, which it is then given.
+static bool fits_and_takes(const pairing *p, sp_operation *operation) {
+    const sp_symmetries *s = p->symmetries;
+    if (!sp_translations_have(&s->translations, operation->shift) ||
+        (s->free_axis_count > 0 && !keeps_angles(p, operation)))
+        return false;
+    if (s->free_axis_count > 0)
+        operation->spin = fit(s, operation->spin, correlate(p, operation));
+    return takes(p, operation, p->to);
+}
+
+// Whether a placement and a turn, counted together, pair the states with some shift; the first is taken. Without a free
+// rotation, one anchor's spin refutes nearly all.
 static bool pairs(const pairing *p, int index, sp_operation *operation) {
     const sp_symmetries *s = p->symmetries;
     const sp_placement *placement = &s->placements[index / s->turn_count];
-    const sp_matrix spin = sp_matrix_product(s->turns[index % s->turn_count], placement->spin);
-    *operation = (sp_operation){.map = &placement->map, .spin = spin};
-    // Without a free rotation, the first anchor's spin refutes nearly every shift.
-    const sp_vector turned = sp_matrix_apply(spin, sp_vector_load(p->from[0], p->grid->sites, p->anchors[0]));
+    const sp_operation unshifted = {.map = &placement->map,
+                                    .spin = sp_matrix_product(s->turns[index % s->turn_count], placement->spin)};
+    const sp_vector turned = sp_matrix_apply(unshifted.spin, sp_vector_load(p->from[0], p->grid->sites, p->anchors[0]));
+    const int64_t shifts = p->target_count < 0 ? sp_box_cells(&p->periods) : p->target_count;
     int cell[3];
-    sp_bond shift = {.to = sp_operation_cell(operation, p->anchors[0], cell)};
-    for (int64_t k = 0; k < (p->target_count < 0 ? sp_box_cells(&p->periods) : p->target_count); k++) {
-        if (!choose_shift(p, k, operation))
-            continue;
-        memcpy(shift.step, operation->shift, sizeof shift.step);
-        if ((s->free_axis_count == 0 && !is_near(p, turned, p->to[0], sp_bond_end(p->grid, cell, &shift))) ||
-            !sp_translations_have(&s->translations, operation->shift))
-            continue;
-        if (s->free_axis_count > 0) {
-            if (!keeps_angles(p, operation))
-                continue;
-            operation->spin = fit(s, spin, correlate(p, operation));
+    const int atom = sp_operation_cell(&unshifted, p->anchors[0], cell);
+    for (int64_t first = 0; first < shifts; first += SITES_AT_ONCE) {
+        const int count = (int)fmin(SITES_AT_ONCE, (double)(shifts - first));
+        bool may_pair[SITES_AT_ONCE];
+#pragma omp parallel for if (count > SP_WORTH_THREADS)
+        for (int k = 0; k < count; k++) {
+            sp_bond shift = {.to = atom};
+            may_pair[k] = choose_shift(p, first + k, unshifted.map, shift.step) &&
+                          (s->free_axis_count > 0 || is_near(p, turned, p->to[0], sp_bond_end(p->grid, cell, &shift)));
         }
-        if (takes(p, operation, p->to))
-            return true;
+        for (int k = 0; k < count; k++)
+            if (may_pair[k]) {
+                *operation = unshifted;
+                choose_shift(p, first + k, operation->map, operation->shift);
+                if (fits_and_takes(p, operation))
+                    return true;
+            }
     }
     return false;
 }
