@@ -105,6 +105,12 @@ static inline double sp_site_fill(const sp_hamiltonian *h, int64_t site) {
     return h->kinds[h->kind_of[site]].fill;
 }
 
+// Several copies of a sample may follow one another. They share its kernel, and do not feel each other.
+static inline int sp_demag_copies(const sp_hamiltonian *h) {
+    const int *n = h->long_range.cells;
+    return (int)(h->sites / ((int64_t)n[0] * n[1] * n[2] * h->long_range.planes));
+}
+
 // The number of doubles in a field on the host.
 static inline size_t sp_host_field_size(const sp_hamiltonian *h) {
     return (size_t)h->components * (size_t)h->sites;

@@ -288,7 +288,7 @@ typedef struct {
     const cpu_demag *d;
     demag_reader *reader;
     const void *jobs;
-    int first;
+    int first, copies; // each copy in a job counts as a job
     const real *scale;
     int64_t stride;
     bool convolved;
@@ -299,13 +299,14 @@ static void transform_rows(const void *context, cpu_task task) {
     const cpu_demag *d = b->d;
     const int64_t groups = d->channels * d->row_groups, job = task.piece / groups;
     const int64_t channel = task.piece % groups / d->row_groups, row = task.piece % d->row_groups * ROWS;
-    const int64_t site = channel % d->planes * d->nx * d->ny * d->nz, start = channel / d->planes * b->stride + site;
+    const int64_t cells = d->nx * d->ny * d->nz, site = channel % d->planes * cells;
+    const int64_t start = channel / d->planes * b->stride + (b->first + job) % b->copies * d->planes * cells + site;
+    const demag_job fields = b->reader(b->jobs, (b->first + (int)job) / b->copies);
     real *spectrum = d->spectra + job * d->spectrum_size, *work = d->work + task.thread * d->work_size;
     if (b->convolved)
-        rows_back(d, b->reader(b->jobs, b->first + (int)job).out + start, spectrum, channel, row, work);
+        rows_back(d, fields.out + start, spectrum, channel, row, work);
     else
-        rows_forward(d, b->reader(b->jobs, b->first + (int)job).in + start, b->scale + site, spectrum, channel, row,
-                     work);
+        rows_forward(d, fields.in + start, b->scale + site, spectrum, channel, row, work);
 }
 
 static void convolve(const void *context, cpu_task task) {
@@ -321,9 +322,10 @@ void cpu_demag_field(cpu_device *device, demag_reader *reader, const void *jobs,
         return;
     const cpu_demag *d = device->demag[PRECISION];
     const int64_t stride = device->base.stride, visits = 8 * count * stride;
-    for (int first = 0; first < count; first += d->batch) {
-        const int64_t held = smaller(d->batch, count - first);
-        batch jobs_held = {d, reader, jobs, first, scale, stride, false};
+    const int copies = sp_demag_copies(device->hamiltonian);
+    for (int first = 0; first < count * copies; first += d->batch) {
+        const int64_t held = smaller(d->batch, count * copies - first);
+        batch jobs_held = {d, reader, jobs, first, copies, scale, stride, false};
         const cpu_work rows = {transform_rows, &jobs_held, 1, held * d->channels * d->row_groups, BY_JOB, visits};
         sp_cpu_share(device, rows);
         sp_cpu_share(device, (cpu_work){convolve, d, 1, held * d->strips, BY_JOB, visits});

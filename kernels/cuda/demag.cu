@@ -17,7 +17,7 @@ struct convolution {
     scratch tensor; // folded, or the matrices, ordered (entry_of, wave vector)
     axis_plan axes[3];
     scratch axis_tables[3];
-    padded_plans plans[MAX_BATCH + 1]; // by the number of images
+    padded_plans plans[MAX_BATCH + 1]; // by the number of jobs
 };
 
 __global__ void multiply(grid g, const complex *tensor, complex *spectrum) {
@@ -138,8 +138,9 @@ void size_spaces(convolution *c) {
     c->sizes[1] = all_padded ? after[2] : c->last == 2 ? after[1] : 0;
     // Each turn reads all the matrices, so they are worth as much scratch again.
     const double bytes = SCRATCH_BYTES + (c->folded ? 0 : (double)c->tensor.bytes);
-    c->max_batch =
-        (int)std::clamp(bytes / (double)((c->sizes[0] + c->sizes[1]) * sizeof(complex)), 1.0, 1.0 * MAX_BATCH);
+    const double images =
+        std::min(bytes / (double)((c->sizes[0] + c->sizes[1]) * sizeof(complex)), 65535.0); // a grid's y
+    c->max_batch = (int)std::clamp(images / g.copies, 1.0, 1.0 * MAX_BATCH);
 }
 
 convolution *open_convolution(cuda_device *device) {
@@ -150,7 +151,17 @@ convolution *open_convolution(cuda_device *device) {
     }
     const sp_long_range &range = device->hamiltonian->long_range;
     const int *n = range.cells, *p = range.padded;
-    c->g = {n[0], n[1], n[2], p[0], p[1], p[2], range.planes, p[0] / 2 / STRIP + 1, STRIP, device->stride};
+    c->g = {n[0],
+            n[1],
+            n[2],
+            p[0],
+            p[1],
+            p[2],
+            range.planes,
+            sp_demag_copies(device->hamiltonian),
+            p[0] / 2 / STRIP + 1,
+            STRIP,
+            device->stride};
     c->folded = range.folded;
     c->last = p[2] > 1 ? 2 : 1;
     c->by_axes = true;
@@ -186,9 +197,10 @@ complex *convolve_columns(cuda_device *device, const convolution *c, int images,
     return data;
 }
 
-void convolve(cuda_device *device, convolution *c, const field_list &in, const field_list &out, int images,
+void convolve(cuda_device *device, convolution *c, const field_list &in, const field_list &out, int jobs,
               const real *scale) {
     const grid &g = c->g;
+    const int images = jobs * g.copies;
     auto *data = (complex *)device->reserve(device->spectra[0], images * c->sizes[0] * sizeof(complex));
     auto *other = (complex *)device->reserve(device->spectra[1], images * c->sizes[1] * sizeof(complex));
     if (c->by_axes) {
@@ -196,7 +208,7 @@ void convolve(cuda_device *device, convolution *c, const field_list &in, const f
         rows_back(device, g, c->axes[0], out, images, convolve_columns(device, c, images, data, other));
         return;
     }
-    padded_forward(device, g, c->plans[images], in, images, scale, (real *)other, data);
+    padded_forward(device, g, c->plans[jobs], in, images, scale, (real *)other, data);
     if (c->folded) {
         device->launch(multiply, {dim3(blocks_for(wave_count(g)), images), BLOCK}, g, (const complex *)c->tensor.memory,
                        data);
@@ -204,7 +216,7 @@ void convolve(cuda_device *device, convolution *c, const field_list &in, const f
         apply_matrices(device, c, images, data, other);
         std::swap(data, other);
     }
-    padded_back(device, g, c->plans[images], out, images, (real *)other, data);
+    padded_back(device, g, c->plans[jobs], out, images, (real *)other, data);
 }
 
 } // namespace

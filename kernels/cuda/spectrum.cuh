@@ -13,7 +13,7 @@ constexpr int MAX_BATCH = 128;
 // (image, component, plane). An axis that is yet to be transformed has no padding.
 struct grid {
     int nx, ny, nz, px, py, pz;
-    int planes;
+    int planes, copies; // each copy in a job counts as an image
     int strips, strip_width;
     int64_t stride; // of the device's fields
 };
@@ -28,8 +28,9 @@ struct field_list {
 
 // The first site of one component of one plane.
 SITE real *start_of(const grid &g, const field_list &images, unsigned field) {
-    const unsigned component = field / g.planes;
-    return images.at[component / 3] + component % 3 * g.stride + (int64_t)(field % g.planes) * g.nx * g.ny * g.nz;
+    const unsigned component = field / g.planes, image = component / 3, job = g.copies > 1 ? image / g.copies : image;
+    const unsigned plane = (image - job * g.copies) * g.planes + field % g.planes;
+    return images.at[job] + component % 3 * g.stride + (int64_t)plane * g.nx * g.ny * g.nz;
 }
 
 // The folded tensor is ordered like a spectrum, with a wave vector's components innermost, in pairs. A single layer

@@ -130,11 +130,11 @@ Test(cpu, an_event_that_no_trial_reaches_has_no_answer) {
 Test(cpu, an_event_that_few_trials_reach_has_no_error_bar) {
     assert_exit(
         "spinpass dynamics bit.cfg --error 0.5 --json --set 'dynamics={duration=3e-12; temperature=300; rows=1; "
-        "snapshots=0; error_rate={below=0.981};}'",
+        "snapshots=0; error_rate={below=0.978};}'",
         3);
     expect_text("stdout", "few_ancestors");
     expect_text("stderr", "cannot be trusted");
-    cr_expect_eq(workspace_number("error_rate.trials"), 16 * 192);
+    cr_expect_eq(workspace_number("error_rate.trials"), 16 * 384);
 }
 
 // The first current holds the spin along x, on the barrier, and the second is 50 times the critical one.
@@ -239,7 +239,7 @@ static double *field_of(const sp_problem *problem, sp_backend_choice backend, co
 static void expect_copies_apart(const sp_problem *one, int copies, sp_backend_choice backend) {
     const int64_t sites = one->grid.sites, all = sites * copies;
     sp_problem joined;
-    cr_assert(sp_copies_can_join(&one->hamiltonian) && sp_copies_join(one, copies, &joined, &(sp_error){0}));
+    cr_assert(sp_copies_join(one, copies, &joined, &(sp_error){0}));
     double *m = calloc(3 * all, sizeof *m), *last = calloc(3 * sites, sizeof *last);
     for (int64_t site = 0; site < all; site++) {
         const sp_vector spin = sp_vector_unit((sp_vector){{sin(1.3 * (double)site), cos(0.7 * (double)site), 0.4}});
@@ -265,6 +265,10 @@ static void expect_copies_apart(const sp_problem *one, int copies, sp_backend_ch
 TEST_BACK_ENDS(demag_does_not_couple_joined_copies) {
     static const char *const samples[] = {
         "mesh = { cells = (1, 1, 1); cell_size = (4e-9, 2e-9, 1e-9); };",
+        "mesh = { cells = (3, 2, 2); cell_size = (4e-9, 2e-9, 1e-9); };",
+        "mesh = { cells = (11, 2, 1); cell_size = (2e-9, 2e-9, 1e-9); periodic = (true, false, false); };",
+        ("mesh = { cells = (3, 2, 1); cell_size = (2e-9, 2e-9, 1e-9); };"
+         "layers = ({ thickness = 1e-9; spacer = 1e-9; repeat = 2; });"),
         "mesh = { cells = (5, 1, 1); cell_size = (4e-9, 2e-9, 1e-9); };",
         "mesh = { cells = (3, 4, 1); cell_size = (2e-9, 2e-9, 1e-9); periodic = (true, false, false); };",
         ("mesh = { cells = (6, 6, 1); cell_size = (2e-9, 2e-9, 1e-9); };"

@@ -1,7 +1,5 @@
 #include "model/problem/copies.h"
 
-#include "model/demag/long_range.h"
-
 #include <stdlib.h>
 #include <string.h>
 
@@ -17,49 +15,33 @@ int sp_copies_to_join(const sp_problem *problem) {
     return copies;
 }
 
-bool sp_copies_can_join(const sp_hamiltonian *h) {
-    return h->long_range.padded[0] == 0 || (h->long_range.folded && h->long_range.padded[2] == 1);
-}
-
-bool sp_copies_are_transformed(const sp_hamiltonian *h) {
-    return h->long_range.padded[0] > 0 && h->sites > 1;
-}
-
 void sp_copies_spread(const double *one, int components, int64_t sites, int copies, double *all) {
     for (int64_t k = 0; k < components * (int64_t)copies; k++)
         memcpy(all + k * sites, one + k / copies * sites, sites * sizeof *all);
 }
 
-// The copies are the layers of a periodic stack. A kernel that stays within its layer is the same for every kz.
-static bool stack_kernel(const sp_long_range *one, int copies, sp_long_range *all, sp_error *error) {
-    all->cells[2] = all->padded[2] = copies;
-    if (!sp_long_range_allocate(all, error))
-        return false;
-    const int64_t waves = (int64_t)(one->padded[0] / 2 + 1) * (one->padded[1] / 2 + 1), kzs = copies / 2 + 1;
-    sp_copies_spread(one->tensor, SP_XZ, waves, (int)kzs, all->tensor);
-    for (int64_t k = 0; k < SP_XZ * kzs * waves; k++)
-        all->tensor[k] /= copies;
-    return true;
+// A single site feels only itself: the sum of its kernel over its wave vectors.
+static bool feels_only_itself(const sp_hamiltonian *h) {
+    return h->sites == 1 && h->long_range.folded && h->long_range.padded[1] * h->long_range.padded[2] == 1;
 }
 
-// A single site feels only itself: the sum of its kernel over its two wave vectors.
+// Otherwise the copies share the kernel.
 static bool join_demag(const sp_hamiltonian *one, int copies, sp_hamiltonian *h, sp_error *error) {
-    const bool stacked = sp_copies_are_transformed(one);
-    h->long_range.tensor = h->own_demag = NULL;
-    if (!stacked) {
-        h->long_range = (sp_long_range){0};
-        h->has_cut_cells = true; // without which a back end has no such tensors
-    }
-    if (one->own_demag || !stacked) {
-        h->own_demag = sp_allocate(SP_TENSOR_COMPONENTS * h->sites, sizeof *h->own_demag, error);
-        if (!h->own_demag)
-            return false;
-    }
+    const bool alone = feels_only_itself(one);
+    if (!one->own_demag && !alone)
+        return true;
+    h->own_demag = sp_allocate(SP_TENSOR_COMPONENTS * h->sites, sizeof *h->own_demag, error);
+    if (!h->own_demag)
+        return false;
     if (one->own_demag)
         sp_copies_spread(one->own_demag, SP_TENSOR_COMPONENTS, one->sites, copies, h->own_demag);
-    for (int64_t k = 0; !stacked && k < SP_XZ * (int64_t)copies; k++)
+    if (!alone)
+        return true;
+    h->long_range = (sp_long_range){0};
+    h->has_cut_cells = true; // without which a back end has no such tensors
+    for (int64_t k = 0; k < SP_XZ * (int64_t)copies; k++)
         h->own_demag[k] += one->long_range.tensor[k / copies * 2] + one->long_range.tensor[k / copies * 2 + 1];
-    return !stacked || stack_kernel(&one->long_range, copies, &h->long_range, error);
+    return true;
 }
 
 // Links are offsets, so they stay within a copy.
@@ -87,9 +69,7 @@ bool sp_copies_join(const sp_problem *problem, int copies, sp_problem *joined, s
 void sp_copies_free(sp_problem *joined) {
     free(joined->hamiltonian.kind_of);
     free(joined->hamiltonian.field_map);
-    if (joined->hamiltonian.sites > joined->grid.sites) {
-        free(joined->hamiltonian.long_range.tensor);
+    if (joined->hamiltonian.sites > joined->grid.sites)
         free(joined->hamiltonian.own_demag);
-    }
     *joined = (sp_problem){0};
 }

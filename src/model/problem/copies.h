@@ -6,10 +6,6 @@
 // How many of a case's repeats to join: a divisor of their number. With demag it is 1.
 int sp_copies_to_join(const sp_problem *problem);
 
-// Demag can be kept from coupling the copies of a single layer, at the cost of a transform across them.
-bool sp_copies_can_join(const sp_hamiltonian *h);
-bool sp_copies_are_transformed(const sp_hamiltonian *h);
-
 // A problem whose Hamiltonian is so many copies, one after another. All else is the original's, and still describes
 // one. If this succeeds, sp_copies_free must follow.
 bool sp_copies_join(const sp_problem *problem, int copies, sp_problem *joined, sp_error *error);

@@ -13,15 +13,14 @@ enum { MOVED, SMOOTHED, GRADIENT, RESULTS };
 enum { MOST_SMOOTHING = 100 };
 
 // A processor takes few sites through many steps, within its cache, and gains from joining only what fills its lanes.
-// A GPU pays for each launch, which has room for few jobs. Its transform across the copies is in shared memory.
+// A GPU pays for each launch, which has room for few jobs.
 static void choose_sizes(sp_engine *e) {
     const sp_hamiltonian *h = &e->single->problem->hamiltonian;
-    const bool on_gpu = strcmp(e->single->backend, "cuda") == 0, transforms = sp_copies_are_transformed(h);
+    const bool on_gpu = strcmp(e->single->backend, "cuda") == 0;
     const double sites = (double)h->sites, threads = omp_get_max_threads();
-    const double copies = on_gpu ? fmin(32768 / sites, transforms ? 64 : 4096) : (transforms ? 64 : 320) / sites;
-    e->copies = !sp_copies_can_join(h) || copies < 2 ? 1 : transforms ? 1 << (int)log2(copies) : (int)copies;
+    e->copies = (int)sp_clamp((on_gpu ? 65536 : 320) / sites, 1, 4096);
     const double each = sites * e->copies;
-    e->jobs = (int)(on_gpu ? sp_clamp((1 << 20) / each, 1, 1024) : sp_clamp(threads * 4096 / each, 1, 1024));
+    e->jobs = (int)(on_gpu ? sp_clamp((1 << 21) / each, 1, 1024) : sp_clamp(threads * 4096 / each, 1, 1024));
 }
 
 bool sp_engine_open(sp_engine *e, sp_solver *single, bool pulsed_field, sp_error *error) {
@@ -174,15 +173,15 @@ static int64_t take_steps(sp_engine *e, int jobs, uint32_t stream, const sp_case
     return taken;
 }
 
-// The gradient flow, for about the time in which it would relax the stiffest smooth mode.
-static void smooth_jobs(sp_engine *e, int first, int jobs) {
+// The gradient flow.
+static void smooth_jobs(sp_engine *e, int first, int jobs, int steps) {
     sp_solver *solver = e->solver;
     for (int k = 0; k < jobs; k++) {
         void *m = field_of(e, k, STATE), *gradient = field_of(e, k, RATES);
         e->evaluations[k] = sp_evaluate_job_for(solver, m, gradient, NULL);
         e->moves[k] = (sp_move_job){m, m, {gradient}, {-1 / solver->scales.stiffest}};
     }
-    for (int step = 0; step < e->smoothing; step++) {
+    for (int step = 0; step < steps; step++) {
         sp_evaluate(solver, solver->precision, e->evaluations, jobs, NULL);
         sp_move(solver, solver->precision, e->moves, jobs);
     }
@@ -194,7 +193,7 @@ static void smooth_jobs(sp_engine *e, int first, int jobs) {
     }
 }
 
-int64_t sp_engine_move(sp_engine *e, const sp_case *driven, double from, double until, bool smooth) {
+int64_t sp_engine_move(sp_engine *e, const sp_case *driven, double from, double until, int smoothing) {
     const int all = (e->count + e->copies - 1) / e->copies;
     int64_t steps = 0;
     for (int first = 0, jobs; first < all && !e->single->interrupted && !sp_solver_failed(e->solver); first += jobs) {
@@ -203,8 +202,8 @@ int64_t sp_engine_move(sp_engine *e, const sp_case *driven, double from, double 
             upload(e, k, (first + k) * e->copies);
         steps = take_steps(e, jobs, e->stream + first, driven, from, until);
         download_jobs(e, first, jobs, MOVED);
-        if (smooth)
-            smooth_jobs(e, first, jobs);
+        if (smoothing != SP_NO_LOOK)
+            smooth_jobs(e, first, jobs, smoothing);
     }
     if (!sp_wait(e->solver) || e->single->interrupted)
         return -1;
@@ -237,7 +236,7 @@ bool sp_engine_weigh(sp_engine *e, sp_trials *line, const double *start) {
     sp_engine_gather(e);
     for (int k = 0; k < line->count; k++)
         sp_engine_take(e, &line->items[k]);
-    if (sp_engine_move(e, &(sp_case){0}, 0, 0, true) < 0)
+    if (sp_engine_move(e, &(sp_case){0}, 0, 0, e->smoothing) < 0)
         return false;
     const double least = energy_of(e->single, start);
     for (int k = 0; k < line->count; k++)

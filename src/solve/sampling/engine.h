@@ -12,7 +12,7 @@ typedef struct {
     sp_problem joined;
     sp_solver *solver;
     int copies, jobs; // trials in a job, and the most jobs that move together
-    int smoothing;    // steps downhill
+    int smoothing;    // steps downhill that would about relax the stiffest smooth mode
     sp_block factors, fields, exact;
     sp_advance_job *stages;
     sp_evaluate_job *evaluations;
@@ -39,11 +39,13 @@ void sp_engine_take(sp_engine *engine, sp_thermal_trial *trial);
 
 double sp_engine_time_step(const sp_engine *engine, const sp_case *driven);
 
-// From one time to another. Returns the steps that each trial took. After a failure or an interruption that is -1, and
-// nothing has changed.
-int64_t sp_engine_move(sp_engine *engine, const sp_case *driven, double from, double until, bool smooth);
+enum { SP_NO_LOOK = -1 };
 
-// After a move that was to `smooth`: a trial of the batch without its short spin waves, which say nothing of its fate.
+// From one time to another, and then for a look so many steps downhill. Returns the steps that each trial took. After a
+// failure or an interruption that is -1, and nothing has changed.
+int64_t sp_engine_move(sp_engine *engine, const sp_case *driven, double from, double until, int smoothing);
+
+// After a move with a look: a trial of the batch without its short spin waves, which say nothing of its fate.
 const double *sp_engine_smoothed(const sp_engine *engine, int index);
 
 // The gradient at that smoothed state, as a tangent field, if the engine `wants_gradients`.

@@ -106,8 +106,9 @@ static void begin(sp_sampling *s, sp_sampling_run *run) {
 }
 
 // The copies reach no deeper into the tail than a few trials have, and so go on only where heat does not mix the ranks.
+// With a part p of the trials here, the weights span at most ln 2 / p factors of e, which many unstable modes need.
 static double weight_of_first(const sp_sampling *s, const sp_thermal_trial *first, int most) {
-    return sp_weight_of(first, (int)fmin(most, 0.03 * s->share.order.trials));
+    return sp_weight_of(first, (int)fmin(most, 0.015 * s->share.order.trials));
 }
 
 // If the erring trials have always erred, as after a write, the answer depends on those that lie deepest. If they came
@@ -157,6 +158,16 @@ static ticks ticks_of(const sp_error_rate *plan, int case_index) {
                    (int64_t)sp_clamp(ceil(0.6 * plan->orbit_s * each_row / row), 1, each_resampling)};
 }
 
+// A write fails while all the modes that its torque undamps stay small, each as far as its stiffness lies below the
+// torque over alpha. Smoothing weighs a mode by exp(-2 stiffness time), which comes nearest to that at this time.
+static int smoothing_for(const sp_engine *engine, const sp_error_rate *plan, const sp_case *driven) {
+    const sp_hamiltonian *h = &plan->problem->hamiltonian;
+    const double undamped_T = sp_drive_torque_peak(&engine->joined, driven) * sp_gyration(h) / sp_mobility(h);
+    const double steps =
+        undamped_T > 0 && depth_of(plan, plan->start) > 0 ? 1.5 / undamped_T * engine->single->scales.stiffest : 0;
+    return (int)sp_clamp(steps, engine->smoothing, 3 * engine->smoothing);
+}
+
 // A score is the nearest that the trial has come to the threshold while it was watched.
 static bool move_trials(sp_sampling *s, ticks t, int64_t tick) {
     const sp_error_rate *plan = s->driver.plan;
@@ -166,7 +177,9 @@ static bool move_trials(sp_sampling *s, ticks t, int64_t tick) {
     for (sp_sampling_run *run = s->share.runs; run < s->share.runs + s->share.count; run++)
         for (int k = 0; k < run->living.count; k++)
             sp_engine_take(s->engine, &run->living.items[k]);
-    if (!sp_share_move(s, (double)(tick - 1) * span, (double)tick * span, to_come < t.watched))
+    const int smoothing =
+        to_come < t.watched ? smoothing_for(s->engine, plan, &s->driver.cases[s->share.order.case_index]) : SP_NO_LOOK;
+    if (!sp_share_move(s, (double)(tick - 1) * span, (double)tick * span, smoothing))
         return false;
     for (int k = 0; k < s->engine->count; k++) {
         sp_thermal_trial *trial = s->engine->batch[k];
@@ -203,7 +216,8 @@ static void look(sp_sampling *s) {
     share->tick = tick;
 }
 
-// At 1e-9 a run's variance is about 200 / trials. Few large runs are less skewed than many small ones.
+// At 1e-9 a run's variance is about 200 / trials, and more on a mesh. Few large runs are less skewed than many small
+// ones.
 sp_driver sp_error_rate_driver(const sp_error_rate *plan, double target_error) {
     const sp_schedule *schedule = &plan->problem->dynamics;
     return (sp_driver){plan,
@@ -211,7 +225,7 @@ sp_driver sp_error_rate_driver(const sp_error_rate *plan, double target_error) {
                        schedule->case_count,
                        .values = SP_ROW_VALUES * (schedule->rows + 1),
                        .deciding = SP_ROW_VALUES * schedule->rows + SP_ROW_PROBABILITY,
-                       .trials = 64 * (int)sp_clamp(round(0.27 / (target_error * target_error)), 3, 16),
+                       .trials = 64 * (int)sp_clamp(round(0.27 / (target_error * target_error)), 6, 16),
                        .moving = 1,
                        .in_step = true,
                        .begin = begin,

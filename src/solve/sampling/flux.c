@@ -77,8 +77,8 @@ static double sliding_time(const sp_flux *plan, sp_engine *engine, double by_dam
     if (trial)
         sp_engine_take(engine, trial);
     int last_high = 1;
-    for (int look = 1;
-         trial && look <= LOOKS && sp_engine_move(engine, &(sp_case){.field = plan->driven.field}, 0, span, true) >= 0;
+    for (int look = 1; trial && look <= LOOKS &&
+                       sp_engine_move(engine, &(sp_case){.field = plan->driven.field}, 0, span, engine->smoothing) >= 0;
          look++)
         if (sp_headway_of(&plan->courses, sp_engine_smoothed(engine, 0), NULL).progress >
             lowest->marks[middle].progress - fall)
@@ -352,7 +352,7 @@ static void look(sp_sampling *s) {
             if (run->living.items[k].phase == phase)
                 sp_engine_take(s->engine, &run->living.items[k]);
     const double from = plan->begin_s + phase * plan->look_s;
-    if (!sp_share_move(s, from, from + plan->look_s, true))
+    if (!sp_share_move(s, from, from + plan->look_s, s->engine->smoothing))
         return;
     int index = 0;
     for (sp_sampling_run *run = share->runs; run < share->runs + share->count; run++) {

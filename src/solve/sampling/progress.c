@@ -206,7 +206,7 @@ static bool calibrate(const sp_courses *all, sp_course *course, sp_engine *engin
     sp_engine_gather(engine);
     for (int k = 0; k < course->states.count; k++)
         sp_engine_take(engine, &course->states.items[k]);
-    if (sp_engine_move(engine, &(sp_case){0}, 0, 0, true) < 0)
+    if (sp_engine_move(engine, &(sp_case){0}, 0, 0, engine->smoothing) < 0)
         return false;
     const int last = course->states.count - 1;
     course->finish_reading = (1 - FINISH) * reading_of(all, &course->finish, sp_engine_smoothed(engine, course->top)) +

@@ -127,7 +127,7 @@ bool sp_share_advance(sp_sampling *sampling);
 void sp_share_clear(sp_share *share);
 
 // Moves the engine's batch, and counts the cost. False if that was interrupted or failed.
-bool sp_share_move(sp_sampling *sampling, double from, double until, bool smooth);
+bool sp_share_move(sp_sampling *sampling, double from, double until, int smoothing);
 // Keeps the line of one of these trials, drawn by weight, if the run is to give one.
 void sp_share_keep_transition(sp_sampling *sampling, const sp_sampling_run *run, const sp_thermal_trial *trials,
                               int count);

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 // A batch that fills a GPU.
-static const double BATCH_SITES = 1 << 20, BATCH_TRIALS = 1 << 14;
+static const double BATCH_SITES = 1 << 21, BATCH_TRIALS = 1 << 14;
 // A trial's state is also among the marks, in the engine's hands three times, and in a checkpoint or a resampling.
 static const double STATES_A_TRIAL = 7;
 
@@ -112,8 +112,9 @@ bool sp_share_advance(sp_sampling *s) {
     return s->share.tally[SP_RUNS] < s->share.order.runs && s->share.tally[SP_STALLED] == 0;
 }
 
-bool sp_share_move(sp_sampling *s, double from, double until, bool smooth) {
-    const int64_t steps = sp_engine_move(s->engine, &s->driver.cases[s->share.order.case_index], from, until, smooth);
+bool sp_share_move(sp_sampling *s, double from, double until, int smoothing) {
+    const int64_t steps =
+        sp_engine_move(s->engine, &s->driver.cases[s->share.order.case_index], from, until, smoothing);
     s->share.tally[SP_STEPS] += steps > 0 ? (double)steps * s->engine->count : 0;
     return sp_solver_finish(s->engine->solver, s->error) && steps >= 0;
 }
