@@ -117,7 +117,8 @@ __global__ void __launch_bounds__(BLOCK)
 void by_patches(cuda_device *device, const sp_gram_job *jobs, int count, int rows, int columns, bool transposed,
                 double *results) {
     const int64_t packs = field_length(device) / PACKED;
-    const auto blocks = (unsigned)std::clamp<int64_t>(packs / (2 * BLOCK), 1, std::max<int64_t>(128, packs / 8192));
+    const auto blocks =
+        (unsigned)std::clamp<int64_t>(packs / (2 * BLOCK), 1, std::clamp<int64_t>(packs / 8192, 128, 65535));
     const int each = (columns + COLUMNS - 1) / COLUMNS;
     job_list<patch> list;
     for (int done = 0; done < count * each && device->ok();) {

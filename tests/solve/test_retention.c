@@ -453,3 +453,18 @@ Test(cpu, a_saddle_does_not_count_the_ridge_of_a_lower_one) {
     cr_expect(json_is_array(zero_modes) && json_array_size(zero_modes) == 0);
     json_decref(report);
 }
+
+// The groove holds it across, and so leaves that translation over, which is none of the sample's.
+Test(cpu, a_skyrmion_moves_freely_along_a_groove) {
+    skip_if_sanitized();
+    workspace_write(
+        "groove.cfg",
+        "lattice = { type = \"square\"; constant = 3e-10; cells = (24, 24, 1); periodic = (true, true, false); };"
+        "material = { mu_s = 2; J = 10; D_interfacial = 4.5; Ku1 = 2; alpha = 0.5; };"
+        "regions = ({ shape = \"box\"; size = (1.2e-9, 1, 1); material = { Ku1 = 0; }; });"
+        "field = (0, 0, 13); temperature = 1.5; path = { explore = false; };"
+        "initial = { type = \"skyrmion\"; radius = 8e-10; }; final = { type = \"uniform\"; m = (0, 0, 1); };");
+    const double integrated = lifetime("groove.cfg --threads 1");
+    cr_expect_float_eq(fabs(workspace_number("points.0.zero_modes.0.cells.1")), 1, 0.01);
+    cr_expect_float_eq(log(integrated / workspace_number("langer.lifetime_s")), 0, 0.3);
+}

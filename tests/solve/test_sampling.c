@@ -224,12 +224,13 @@ Test(cpu, resampling_keeps_the_total_weight_and_the_mean_of_each) {
 static double *field_of(const sp_problem *problem, sp_backend_choice backend, const double *m) {
     sp_solver *solver = sp_solver_open(problem, &(sp_solver_options){backend, .energy_only = true}, &(sp_error){0});
     cr_assert(solver);
-    sp_block fields = sp_block_allocate(solver, SP_DOUBLE, 3);
+    sp_block fields = sp_block_allocate(solver, SP_DOUBLE, 5);
     sp_upload(solver, fields.memory, m);
-    const sp_evaluate_job job =
-        sp_evaluate_job_for(solver, fields.memory, sp_block_field(&fields, 1), sp_block_field(&fields, 2));
-    sp_evaluate(solver, SP_DOUBLE, &job, 1, NULL);
-    double *field = sp_field_download(solver, job.field);
+    const sp_evaluate_job jobs[] = {
+        sp_evaluate_job_for(solver, sp_block_field(&fields, 3), sp_block_field(&fields, 4), NULL), // an empty one first
+        sp_evaluate_job_for(solver, fields.memory, sp_block_field(&fields, 1), sp_block_field(&fields, 2))};
+    sp_evaluate(solver, SP_DOUBLE, jobs, 2, NULL);
+    double *field = sp_field_download(solver, jobs[1].field);
     cr_assert(sp_wait(solver), "%s", solver->device->failure);
     sp_block_release(solver, &fields);
     sp_solver_close(solver);
@@ -268,6 +269,8 @@ TEST_BACK_ENDS(demag_does_not_couple_joined_copies) {
         "mesh = { cells = (3, 2, 2); cell_size = (4e-9, 2e-9, 1e-9); };",
         "mesh = { cells = (11, 2, 1); cell_size = (2e-9, 2e-9, 1e-9); periodic = (true, false, false); };",
         ("mesh = { cells = (3, 2, 1); cell_size = (2e-9, 2e-9, 1e-9); };"
+         "layers = ({ thickness = 1e-9; spacer = 1e-9; repeat = 2; });"),
+        ("mesh = { cells = (11, 2, 1); cell_size = (2e-9, 2e-9, 1e-9); periodic = (true, false, false); };"
          "layers = ({ thickness = 1e-9; spacer = 1e-9; repeat = 2; });"),
         "mesh = { cells = (5, 1, 1); cell_size = (4e-9, 2e-9, 1e-9); };",
         "mesh = { cells = (3, 4, 1); cell_size = (2e-9, 2e-9, 1e-9); periodic = (true, false, false); };",

@@ -110,15 +110,11 @@ static sp_vector normal_of(const sp_grid *grid, int axis) {
                : sp_matrix_identity().row[axis];
 }
 
-static double trace_of(sp_matrix a) {
-    return a.row[0].c[0] + a.row[1].c[1] + a.row[2].c[2];
-}
-
 // Whether a core along `normal` passes through the planes of cells across an axis. The tensor is the sum of n n^T.
 static bool has_vortex_along(const sp_grid *grid, const double *n, sp_matrix tensor, int axis, sp_vector normal) {
     const int axes[2] = {(axis + 1) % 3, (axis + 2) % 3};
     if (grid->cells[axes[0]] == 1 || grid->cells[axes[1]] == 1 ||
-        !(sp_vector_dot(normal, sp_matrix_apply(tensor, normal)) < ACROSS * trace_of(tensor)))
+        !(sp_vector_dot(normal, sp_matrix_apply(tensor, normal)) < ACROSS * sp_matrix_trace(tensor)))
         return false;
     bool found = false;
 #pragma omp parallel for reduction(|| : found) if (grid->sites > SP_WORTH_THREADS)
@@ -134,7 +130,7 @@ static bool has_vortex_along(const sp_grid *grid, const double *n, sp_matrix ten
 static sp_vector avoided_axis(sp_matrix tensor) {
     sp_matrix across = sp_matrix_negative(tensor);
     for (int c = 0; c < 3; c++)
-        across.row[c].c[c] += trace_of(tensor);
+        across.row[c].c[c] += sp_matrix_trace(tensor);
     return sp_matrix_main_axis(across, (sp_vector){{0.31, 0.53, 0.79}}); // from no axis of symmetry
 }
 

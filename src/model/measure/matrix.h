@@ -35,6 +35,10 @@ static inline sp_matrix sp_matrix_negative(sp_matrix a) {
     return a;
 }
 
+static inline double sp_matrix_trace(sp_matrix a) {
+    return a.row[0].c[0] + a.row[1].c[1] + a.row[2].c[2];
+}
+
 static inline double sp_matrix_determinant(sp_matrix a) {
     return sp_vector_dot(a.row[0], sp_vector_cross(a.row[1], a.row[2]));
 }

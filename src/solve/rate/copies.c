@@ -96,16 +96,18 @@ bool sp_is_free_axis(const sp_symmetries *s, sp_vector axis) {
     return s->free_axis_count == 3 || (s->free_axis_count == 1 && fabs(sp_vector_dot(axis, s->free_axes[0])) > 0.99);
 }
 
-static bool is_periodic(const sp_analysis *a, const sp_harmonic_mode *mode) {
-    const sp_symmetries *s = &a->symmetries;
+bool sp_is_uniform_along(const sp_symmetries *s, int axis) {
+    return s->problem->grid.periodic[axis] &&
+           sp_translations_have(&s->translations, (int[]){axis == 0, axis == 1, axis == 2});
+}
+
+bool sp_mode_is_periodic(const sp_symmetries *s, const sp_harmonic_mode *mode) {
     const sp_vector axis = sp_vector_unit(sp_vector_load(mode->axis, 1, 0));
     if (mode->symmetry == SP_SPIN_ROTATION)
         return sp_is_free_axis(s, axis);
     bool repeats = mode->symmetry == SP_TRANSLATION;
     for (int k = 0; k < 3; k++)
-        repeats = repeats &&
-                  (fabs(axis.c[k]) < 0.1 || (a->solver->problem->grid.periodic[k] &&
-                                             sp_translations_have(&s->translations, (int[]){k == 0, k == 1, k == 2})));
+        repeats = repeats && (fabs(axis.c[k]) < 0.1 || sp_is_uniform_along(s, k));
     return repeats;
 }
 
@@ -173,7 +175,7 @@ void sp_find_periodic_modes(const sp_analysis *a, sp_harmonic_point *point) {
     int translations = 0;
     double diagonal = 0; // the turn for a shift across the unit cell
     for (sp_harmonic_mode *mode = point->modes; mode < point->modes + point->mode_count; mode++) {
-        mode->periodic = is_periodic(a, mode);
+        mode->periodic = sp_mode_is_periodic(&a->symmetries, mode);
         mode->copies_along = 1;
         if (mode->periodic && mode->symmetry == SP_TRANSLATION) {
             translations++;

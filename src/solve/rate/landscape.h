@@ -94,6 +94,9 @@ void sp_count_point_copies(const sp_analysis *a);
 bool sp_is_free_axis(const sp_symmetries *symmetries, sp_vector axis);
 // Whether a placement shifts the sites without turning them.
 bool sp_is_translation(const sp_symmetries *symmetries, const sp_placement *placement);
+// Whether a shift by one cell along an axis is a symmetry of the sample, and whether the mode moves along one.
+bool sp_is_uniform_along(const sp_symmetries *symmetries, int axis);
+bool sp_mode_is_periodic(const sp_symmetries *symmetries, const sp_harmonic_mode *mode);
 // How often the sample repeats along an axis of its unit cell.
 int sp_repeats_along(const sp_symmetries *symmetries, int axis);
 // Marks the modes along which the sample repeats, and counts the copies on their range.

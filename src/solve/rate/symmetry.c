@@ -85,7 +85,7 @@ static sp_matrix derivatives(const sp_problem *problem, const double *m, int64_t
             moments.row[axis] = sp_vector_mix(1, moments.row[axis], s.weight * s.cells.c[axis], s.turn);
         }
     }
-    const double least = 1e-7 * (spread.row[0].c[0] + spread.row[1].c[1] + spread.row[2].c[2]) + 1e-30;
+    const double least = 1e-7 * sp_matrix_trace(spread) + 1e-30;
     for (int axis = 0; axis < 3; axis++) // for directions in which it has no neighbour
         spread.row[axis].c[axis] += least;
     const sp_matrix inverse = sp_matrix_reciprocal(spread), slopes = sp_matrix_product(inverse, moments);
@@ -341,22 +341,18 @@ static void label_modes(sp_solver *solver, const search *s, sp_harmonic_point *p
 }
 
 // A texture that the grid holds at one point swings about it. That looks like a translation across, but meets no copy
-// a cell further on. So unless it is flat, one along the periodic axes counts only if no other is left over.
+// a cell further on. So unless it is flat, one of the sample's translations counts only if no other is left over.
 static void unlabel_swings(const search *s, sp_harmonic_point *point) {
-    const bool *periodic = s->problem->grid.periodic;
     double whole = 0, left = 0;
     for (int axis = 0; axis < 3; axis++)
-        if (periodic[axis]) {
+        if (sp_is_uniform_along(s->symmetries, axis)) {
             whole = fmax(whole, s->own_squared[axis]);
             left = fmax(left, dot(s, generator(s, axis), generator(s, axis)));
         }
-    for (sp_harmonic_mode *mode = point->modes; mode < point->modes + point->mode_count; mode++) {
-        bool swings = mode->symmetry == SP_TRANSLATION && !mode->flat && left > (1 - WITHIN) * whole;
-        for (int axis = 0; axis < 3; axis++)
-            swings = swings && (periodic[axis] || fabs(mode->axis[axis]) < 0.1);
-        if (swings)
+    for (sp_harmonic_mode *mode = point->modes; mode < point->modes + point->mode_count; mode++)
+        if (left > (1 - WITHIN) * whole && mode->symmetry == SP_TRANSLATION && !mode->flat &&
+            sp_mode_is_periodic(s->symmetries, mode))
             *mode = (sp_harmonic_mode){mode->eigenvalue_T, mode->peak, .nearly_zero = mode->nearly_zero};
-    }
 }
 
 // The nearly zero modes come first, since among stiffer ones much looks like a symmetry.

@@ -10,7 +10,7 @@
 
 enum { STAGES = 4, STATE = 0, HALF_WAY, RATES = HALF_WAY + 2, FIELDS = RATES + STAGES };
 enum { MOVED, SMOOTHED, GRADIENT, RESULTS };
-enum { MOST_SMOOTHING = 100 };
+enum { MOST_SMOOTHING = 100 }; // steps, unless a driver asks for more
 
 // A processor takes few sites through many steps, within its cache, and gains from joining only what fills its lanes.
 // A GPU pays for each launch, which has room for few jobs.

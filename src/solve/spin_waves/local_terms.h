@@ -15,5 +15,5 @@ sp_matrix sp_local_hessian(const sp_hamiltonian *h, const double *m, int64_t sit
 
 // The trace of P a, with P = 1 - m m^T.
 static inline double sp_trace_across(sp_vector m, sp_matrix a) {
-    return a.row[0].c[0] + a.row[1].c[1] + a.row[2].c[2] - sp_vector_dot(m, sp_matrix_apply(a, m));
+    return sp_matrix_trace(a) - sp_vector_dot(m, sp_matrix_apply(a, m));
 }
