@@ -236,7 +236,7 @@ def main() -> int:
     add("--jobs", type=int, default=len(os.sched_getaffinity(0)), help="commands at a time")
     add("--keep", type=Path, metavar="DIR", help="keep the configs, logs and results here")
     add("--cell", type=float, default=2, metavar="NM", help="of the disc in write and disc (default: 2)")
-    add("--pulse", type=float, default=4.4, metavar="NS", help="its length in write (default: %(default)s)")
+    add("--pulse", type=float, default=4.7, metavar="NS", help="its length in write (default: %(default)s)")
     add("--plain-cell", type=float, default=4, metavar="NM", help="of the disc in plain (default: 4)")
     add("--plain-parts", type=int, default=16, metavar="N", help="plain dynamics for each count (default: 16)")
     add("--seeds", type=int, default=30, metavar="N", help="of each exact case (default: 30)")
