@@ -103,6 +103,22 @@ Test(lowest, frustrated_exchange_makes_a_chimera_either_way_round) {
     cr_expect_str_eq(name_of_lowest(), "chimera");
 }
 
+// In the race, a collapse slips between two images, and seems to cost a third of the escape. It costs 1.6 times as
+// much.
+Test(lowest, a_band_that_has_lost_its_top_does_not_end_the_race) {
+    skip_if_sanitized();
+    workspace_write("stack.cfg", "mesh = { cells = (16, 16, 1); cell_size = (2.741e-9, 2.741e-9, 4.623e-10); };\n"
+                                 "layers = ({ thickness = 9.247e-10; material = { Ms = 598258; Ku1 = 715616; };\n"
+                                 "            spacer = 4.623e-10; coupling = -2.204e-4; },\n"
+                                 "          { thickness = 4.623e-10; material = { Ms = 691306; Ku1 = 852529; }; });\n"
+                                 "material = { Ms = 7e5; A = 1.4096e-11; D_interfacial = -3.4583e-3; };\n"
+                                 "initial = { type = \"skyrmion\"; radius = 8e-9; core = -1; staggered = true; };\n"
+                                 "final = { type = \"uniform\"; m = (0, 0, 1); staggered = true; };\n");
+    assert_exit(RUN "stack.cfg", 0);
+    expect_figure("barrier.forward_J", 2.553e-20, 1e-3); // as from a way-point on the edge
+    cr_expect_str_eq(name_of_lowest(), "escape");
+}
+
 // Both ends become vortices. Between opposite handednesses the barrier is some forty times higher.
 Test(lowest, any_copy_serves_for_an_end_that_broke_a_symmetry) {
     skip_if_sanitized();

@@ -107,6 +107,9 @@ static void drop_losers(sp_solver *solver, race *r, runner *runners, int count) 
     double least = r->least[r->round];
     for (int k = 0; k < count && !runners[k].out; k++) // a band below its higher end has its barrier still hidden
         least = runners[k].rise > 0 ? fmin(least, runners[k].rise) : least;
+    // A band whose top has slipped between two images seems far lower than it is, and must not put out all others.
+    if (r->round > 0 && isfinite(r->least[r->round - 1]))
+        least = fmax(least, r->least[r->round - 1] / 2);
     r->least[r->round] = least;
     for (int k = 0, kept = 0; k < count && !runners[k].out; k++) {
         runner *own = &runners[k];
