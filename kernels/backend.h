@@ -87,6 +87,7 @@ typedef struct {
     void *out;
     const void *current, *source, *onto;
     double of_current, of_source, of_exchange, diagonal_shift;
+    bool strong; // L has only the device's `strong` links; the same in all jobs of a batch
 } sp_chebyshev_job;
 
 // out = a v + b m x v, where a and b are the first two components of `factors` at each site. With a positive
@@ -169,6 +170,7 @@ struct sp_device {
     void (*download)(sp_device *device, double *host, const void *field);
     bool (*wait)(sp_device *device);
     void (*close)(sp_device *device);
+    sp_hamiltonian *strong; // some links of the same sites; set by the caller, before any job asks for them
     int64_t stride;
     int64_t bytes, peak_bytes, capacity; // in use, the most so far, and all that the device has
     int64_t taken;                       // of the capacity, by others, when the device was opened

@@ -1,5 +1,6 @@
-// Cut cells all differ, but their links and stencils are those of the bulk times a number. So the sites of a register
-// can share one list, their blend, with a factor for each item and lane.
+// Cut cells all differ, but their links and stencils are those of the bulk times a number, and sites at a periodic edge
+// differ in a few offsets. So the sites of a register can share one list, their blend, with a factor for each item and
+// lane.
 #pragma once
 
 #include "cpu/lanes.h"
@@ -7,7 +8,7 @@
 
 #include <float.h>
 
-enum { MOST_BLENDED = 32 }; // links, and stencils
+enum { MOST_BLENDED_LINKS = 256, MOST_BLENDED_STENCILS = 32 };
 
 // In memory its links follow it, then its stencils, then a register of factors for each of both and for `opposing`.
 typedef site_kind site_blend;
@@ -31,9 +32,9 @@ static inline size_t blend_bytes(const site_blend *b) {
 
 typedef struct {
     site_blend counts;
-    site_link links[MOST_BLENDED];
-    site_stencil stencils[MOST_BLENDED];
-    real link_factors[MOST_BLENDED][LANES], stencil_factors[MOST_BLENDED][LANES], opposing[LANES];
+    site_link links[MOST_BLENDED_LINKS];
+    site_stencil stencils[MOST_BLENDED_STENCILS];
+    real link_factors[MOST_BLENDED_LINKS][LANES], stencil_factors[MOST_BLENDED_STENCILS][LANES], opposing[LANES];
 } blend_draft;
 
 // The number that takes three constants to three others, to rounding; 0 if there is none.
@@ -68,10 +69,12 @@ static inline bool blend_link(blend_draft *d, int lane, site_link link) {
     int l = 0;
     while (l < d->counts.link_count && link_ratio(&link, &d->links[l]) == 0)
         l++;
-    if (l == MOST_BLENDED)
+    if (l == MOST_BLENDED_LINKS)
         return false;
-    if (l == d->counts.link_count)
+    if (l == d->counts.link_count) {
         d->links[d->counts.link_count++] = link;
+        memset(d->link_factors[l], 0, sizeof(lanes));
+    }
     d->link_factors[l][lane] += link_ratio(&link, &d->links[l]);
     return true;
 }
@@ -80,17 +83,19 @@ static inline bool blend_stencil(blend_draft *d, int lane, const site_stencil *s
     int s = 0;
     while (s < d->counts.stencil_count && stencil_ratio(stencil, &d->stencils[s]) == 0)
         s++;
-    if (s == MOST_BLENDED)
+    if (s == MOST_BLENDED_STENCILS)
         return false;
-    if (s == d->counts.stencil_count)
+    if (s == d->counts.stencil_count) {
         d->stencils[d->counts.stencil_count++] = *stencil;
+        memset(d->stencil_factors[s], 0, sizeof(lanes));
+    }
     d->stencil_factors[s][lane] += stencil_ratio(stencil, &d->stencils[s]);
     return true;
 }
 
 // Of the register that begins at this site. Exchange and DMI go apart, since the fourth order changes only the first.
 static inline bool blend_register(const site_table *table, int64_t site, blend_draft *d) {
-    *d = (blend_draft){.counts.opposing = 1};
+    d->counts = (site_blend){.opposing = 1};
     bool fits = true;
     for (int lane = 0; lane < LANES; lane++) {
         const int64_t index = table->kind_of[site + lane];

@@ -7,15 +7,19 @@ enum { CPU_SITE_GROUP = 64 }; // four of the widest registers
 
 typedef struct cpu_demag cpu_demag;
 
+// A site table, and the blends that it points to.
+typedef struct {
+    void *block, *blends;
+    size_t bytes, blend_bytes;
+} cpu_table_memory;
+
 typedef struct {
     sp_device base;
     const sp_hamiltonian *hamiltonian;
     int threads;
-    void *table[SP_PRECISIONS];      // site tables, made at first use
-    cpu_demag *demag[SP_PRECISIONS]; // likewise
-    void *blends[SP_PRECISIONS];     // likewise, with cut cells
-    size_t blend_bytes[SP_PRECISIONS];
-    double *partials; // one result a tile, added up in order afterwards
+    cpu_table_memory tables[2][SP_PRECISIONS]; // of all links and of the strong, made at first use
+    cpu_demag *demag[SP_PRECISIONS];           // likewise
+    double *partials;                          // one result a tile, added up in order afterwards
     size_t partial_count;
 } cpu_device;
 

@@ -1,7 +1,8 @@
 // The kinds of the sites in a register.
 //
 // Most registers hold one kind. At an edge they hold several, but usually one of these covers the others, which only
-// lack some of its links and stencils. Cut cells have a blend. In all these cases, one pass serves the whole register.
+// lack some of its links and stencils. Cut cells and periodic edges have a blend. In all these cases, one pass serves
+// the whole register.
 #pragma once
 
 #include "cpu/blends.h"
@@ -124,13 +125,34 @@ static inline void cpu_table_fill(void *block, const sp_hamiltonian *h, int64_t 
             cover_register(&table.sites, site, (int32_t *)table.lacking + site);
 }
 
-// Returns the bytes that the blends take. If there is room for them, it puts them there.
+// Whether a blend, whose items take half as long again, is quicker than a pass for each run of a kind.
+static inline bool blend_is_quicker(const site_table *table, int64_t site, const site_blend *blend) {
+    const int32_t *kinds = table->kind_of + site;
+    int items = 0;
+    for (int lane = 0; lane < LANES; lane++)
+        items += lane == 0 || kinds[lane] != kinds[lane - 1] ? item_count(&table->kinds[kinds[lane]]) + 1 : 0;
+    return 3 * item_count(blend) < 2 * items;
+}
+
+// Returns the bytes that the blends take. If there is room for them, it puts them there. A register shares the blend of
+// a recent one with the same kinds, so that the edges of a lattice need only a few.
 static inline size_t cpu_table_blend(const cpu_table *table, void *room) {
+    enum { RECENT = 64 };
+    const int32_t *kinds = table->sites.kind_of;
+    register_kind *registers = (register_kind *)table->registers;
+    int64_t recent[RECENT], drafts = 0;
     size_t bytes = 0;
     blend_draft draft;
     for (int64_t site = 0; site < table->sites.stride; site += LANES) {
-        register_kind *kind = (register_kind *)table->registers + site / LANES;
-        if (kind->cover != NO_COVER || !blend_register(&table->sites, site, &draft))
+        register_kind *kind = &registers[site / LANES];
+        bool known = kind->cover != NO_COVER;
+        for (int k = 0; !known && k < RECENT && k < drafts; k++)
+            if ((known = memcmp(kinds + recent[k], kinds + site, LANES * sizeof *kinds) == 0))
+                kind->blend = registers[recent[k] / LANES].blend;
+        if (known)
+            continue;
+        recent[drafts++ % RECENT] = site;
+        if (!blend_register(&table->sites, site, &draft) || !blend_is_quicker(&table->sites, site, &draft.counts))
             continue;
         if (room) {
             site_blend *place = (site_blend *)((char *)room + bytes);

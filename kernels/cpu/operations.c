@@ -5,25 +5,26 @@
 #include "site/motion.h"
 #include "site/sphere.h"
 
-static void make_table(cpu_device *device) {
-    const sp_hamiltonian *h = device->hamiltonian;
-    sp_device *base = &device->base;
-    void *block = device->table[PRECISION] = base->allocate(base, cpu_table_bytes(h, base->stride));
-    if (!block)
+static void make_table(sp_device *device, const sp_hamiltonian *h, cpu_table_memory *memory) {
+    memory->bytes = cpu_table_bytes(h, device->stride);
+    memory->block = device->allocate(device, memory->bytes);
+    if (!memory->block)
         return;
-    cpu_table_fill(block, h, base->stride);
-    const cpu_table table = cpu_table_in(block, h, base->stride);
-    const size_t bytes = device->blend_bytes[PRECISION] = h->has_cut_cells ? cpu_table_blend(&table, NULL) : 0;
-    if (bytes > 0 && (device->blends[PRECISION] = base->allocate(base, bytes)))
-        cpu_table_blend(&table, device->blends[PRECISION]);
+    cpu_table_fill(memory->block, h, device->stride);
+    const cpu_table table = cpu_table_in(memory->block, h, device->stride);
+    memory->blend_bytes = cpu_table_blend(&table, NULL);
+    if (memory->blend_bytes > 0 && (memory->blends = device->allocate(device, memory->blend_bytes)))
+        cpu_table_blend(&table, memory->blends);
 }
 
-static bool find_table(cpu_device *device, cpu_table *table) {
-    if (!device->table[PRECISION])
-        make_table(device);
+static bool find_table(cpu_device *device, bool strong, cpu_table *table) {
+    const sp_hamiltonian *h = strong ? device->base.strong : device->hamiltonian;
+    cpu_table_memory *memory = &device->tables[strong][PRECISION];
+    if (!memory->block)
+        make_table(&device->base, h, memory);
     if (device->base.failure[0])
         return false;
-    *table = cpu_table_in(device->table[PRECISION], device->hamiltonian, device->base.stride);
+    *table = cpu_table_in(memory->block, h, device->base.stride);
     return true;
 }
 
@@ -45,14 +46,14 @@ static void do_tile(const void *context, cpu_task task) {
             t->partials + (task.job * t->tiles + task.piece) * t->values);
 }
 
-static void for_tiles(sp_device *base, tile_loop *loop, cpu_order order, const void *jobs, int count, int sums,
-                      int maxima, double *results) {
+static void for_tiles(sp_device *base, tile_loop *loop, cpu_order order, bool strong, const void *jobs, int count,
+                      int sums, int maxima, double *results) {
     cpu_device *device = (cpu_device *)base;
     const int64_t tiles = cpu_tile_count(base->stride);
     const int values = sums + maxima;
     double *partials = sp_cpu_partials(device, (size_t)(count * tiles * values + 1));
     tiling all = {loop, .jobs = jobs, tiles, partials, values};
-    if (!find_table(device, &all.table))
+    if (!find_table(device, strong, &all.table))
         return;
     sp_cpu_share(device, (cpu_work){do_tile, &all, count, tiles, order, count * base->stride});
     for (int64_t job = 0; results && job < count; job++)
@@ -82,12 +83,12 @@ static void for_tiles(sp_device *base, tile_loop *loop, cpu_order order, const v
 #define PLAIN(name, order)                                                                                             \
     TILE_LOOP(name, 0, 0)                                                                                              \
     static void run_##name(sp_device *device, const sp_##name##_job *jobs, int count) {                                \
-        for_tiles(device, name##_tile, order, jobs, count, 0, 0, NULL);                                                \
+        for_tiles(device, name##_tile, order, false, jobs, count, 0, 0, NULL);                                         \
     }
 #define REDUCING(name, order, result, sums, maxima)                                                                    \
     TILE_LOOP(name, sums, maxima)                                                                                      \
     static void run_##name(sp_device *device, const sp_##name##_job *jobs, int count, sp_##result *results) {          \
-        for_tiles(device, name##_tile, order, jobs, count, sums, maxima, (double *)results);                           \
+        for_tiles(device, name##_tile, order, false, jobs, count, sums, maxima, (double *)results);                    \
     }
 
 // NOLINTBEGIN(readability-non-const-parameter): all tile loops have one type
@@ -98,7 +99,7 @@ REDUCING(sum, BY_PIECE, norm, 1, 1)
 PLAIN(move, BY_PIECE)
 PLAIN(interpolate, BY_PIECE)
 PLAIN(leg, BY_PIECE)
-PLAIN(chebyshev, BY_JOB)
+TILE_LOOP(chebyshev, 0, 0)
 PLAIN(turn, BY_PIECE)
 REDUCING(advance, BY_JOB, advance, 3, 1)
 PLAIN(convert, BY_PIECE)
@@ -106,30 +107,36 @@ PLAIN(convert, BY_PIECE)
 
 static void evaluate(sp_device *device, const sp_evaluate_job *jobs, int count, sp_evaluation *results) {
     cpu_table table;
-    if (find_table((cpu_device *)device, &table) && table.sites.has_demag)
+    if (find_table((cpu_device *)device, false, &table) && table.sites.has_demag)
         cpu_demag_field((cpu_device *)device, demag_of_state, jobs, count, table.sites.weight);
     run_evaluate(device, jobs, count, results);
 }
 
 static void hessian(sp_device *device, const sp_hessian_job *jobs, int count) {
     cpu_table table;
-    if (find_table((cpu_device *)device, &table) && table.sites.has_demag)
+    if (find_table((cpu_device *)device, false, &table) && table.sites.has_demag)
         cpu_demag_field((cpu_device *)device, demag_of_change, jobs, count, table.sites.root);
     run_hessian(device, jobs, count);
 }
 
+static void chebyshev(sp_device *device, const sp_chebyshev_job *jobs, int count) {
+    for_tiles(device, chebyshev_tile, BY_JOB, count > 0 && jobs->strong, jobs, count, 0, 0, NULL);
+}
+
 static void advance(sp_device *device, const sp_advance_job *jobs, int count, sp_advance *results) {
     cpu_table table;
-    if (find_table((cpu_device *)device, &table) && table.sites.has_demag)
+    if (find_table((cpu_device *)device, false, &table) && table.sites.has_demag)
         cpu_demag_field((cpu_device *)device, demag_of_stage, jobs, count, table.sites.weight);
     run_advance(device, jobs, count, results);
 }
 
 static void close_variant(cpu_device *device) {
     cpu_demag_close(device);
-    device->base.release(&device->base, device->blends[PRECISION], device->blend_bytes[PRECISION]);
-    device->base.release(&device->base, device->table[PRECISION],
-                         cpu_table_bytes(device->hamiltonian, device->base.stride));
+    for (int strong = 0; strong < 2; strong++) {
+        const cpu_table_memory *memory = &device->tables[strong][PRECISION];
+        device->base.release(&device->base, memory->blends, memory->blend_bytes);
+        device->base.release(&device->base, memory->block, memory->bytes);
+    }
 }
 
 #if SP_COMPONENTS == 4
@@ -139,7 +146,7 @@ static void close_variant(cpu_device *device) {
 #endif
 
 const cpu_variant VARIANT = {
-    {evaluate, hessian, run_tangent, run_sum, run_move, run_interpolate, run_leg, run_chebyshev, run_turn, advance,
+    {evaluate, hessian, run_tangent, run_sum, run_move, run_interpolate, run_leg, chebyshev, run_turn, advance,
      run_convert, cpu_gram, cpu_combine},
     close_variant,
 };

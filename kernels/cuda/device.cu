@@ -149,8 +149,9 @@ void close_device(sp_device *base) {
     cuda_device *device = own(base);
     variant_for(device->hamiltonian, SP_SINGLE).close(device);
     variant_for(device->hamiltonian, SP_DOUBLE).close(device);
-    for (const scratch &space : {device->partials, device->chunks.pointers, device->spectra[0], device->spectra[1],
-                                 device->fft_work, device->table[0], device->table[1]})
+    for (const scratch &space :
+         {device->partials, device->chunks.pointers, device->spectra[0], device->spectra[1], device->fft_work,
+          device->table[0][0], device->table[0][1], device->table[1][0], device->table[1][1]})
         release(device, space.memory, space.bytes);
     release(device, device->blocks_done, MAX_JOBS_A_LAUNCH * sizeof(unsigned));
     return_session(device);

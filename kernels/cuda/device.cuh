@@ -52,7 +52,7 @@ struct chunk_lists {
 
 struct cuda_device : sp_device, gpu_session {
     const sp_hamiltonian *hamiltonian;
-    scratch table[SP_PRECISIONS];           // site tables, made at first use
+    scratch table[2][SP_PRECISIONS];        // site tables of all links and of the strong, made at first use
     void *demag[SP_PRECISIONS];             // likewise
     scratch partials, spectra[2], fft_work; // both precisions share them
     chunk_lists chunks;

@@ -8,19 +8,21 @@ inline namespace SPINS {
 namespace {
 
 // A thread takes several sites a layer or a row apart, so that it finds its neighbours there in the cache, and the cost
-// of a reduction is spread. This depends on the sample alone, so an image's sums do not depend on its batch.
+// of a reduction is spread. With a reduction this depends on the sample alone, so an image's sums do not depend on its
+// batch. Without, a small batch takes fewer, so that it still fills the device.
 struct march {
     int64_t step;
     int steps;
     unsigned columns, blocks; // of threads across a step, and in all
 };
 
-march march_for(const cuda_device *device, bool with_links, bool reduces) {
+march march_for(const cuda_device *device, bool with_links, bool reduces, int jobs) {
     const int64_t row = device->hamiltonian->cells[0], layer = row * device->hamiltonian->cells[1];
     const int64_t far = device->hamiltonian->cells[2] > 1 ? layer : row, stride = device->stride;
     const int64_t step = with_links && (far % BLOCK == 0 || far > 8 * BLOCK) && far < 1 << 22 ? far : BLOCK;
     const int64_t columns = blocks_for(step), lines = (stride + step - 1) / step;
-    const int64_t wanted = with_links || reduces ? std::clamp<int64_t>(stride / (128 * BLOCK), 1, 8) : 1;
+    const int64_t share = reduces ? stride / (128 * BLOCK) : with_links ? jobs * stride / (1024 * BLOCK) : 1;
+    const int64_t wanted = std::clamp<int64_t>(share, 1, 8);
     const int64_t steps = std::max(wanted, lines / (65535 / columns) + 1);
     return {step, (int)steps, (unsigned)columns, (unsigned)(columns * ((lines + steps - 1) / steps))};
 }
@@ -85,13 +87,14 @@ template <typename Job, site_rule<Job> rule, int SUMS, int MAXIMA> auto kernel_f
     return over_sites<Job, rule, SUMS, MAXIMA, 0>;
 }
 
-bool find_table(cuda_device *device, site_table *table) {
-    scratch &block = device->table[PRECISION];
-    if (!block.memory)
-        device->keep(block, site_table_bytes(device->hamiltonian, device->stride),
-                     [&](void *host) { site_table_fill(host, device->hamiltonian, device->stride); });
+bool find_table(cuda_device *device, site_table *table, bool strong = false) {
+    const sp_hamiltonian *h = strong ? device->strong : device->hamiltonian;
+    scratch &block = device->table[strong][PRECISION];
+    if (!block.memory && device->ok())
+        device->keep(block, site_table_bytes(h, device->stride),
+                     [&](void *host) { site_table_fill(host, h, device->stride); });
     if (device->ok())
-        *table = site_table_in(block.memory, device->hamiltonian, device->stride);
+        *table = site_table_in(block.memory, h, device->stride);
     return device->ok();
 }
 
@@ -101,11 +104,14 @@ void launch(sp_device *base, const Job *jobs, int count, void *results) {
     static_assert(SUMS <= MAX_SUMS && MAXIMA <= MAX_MAXIMA);
     static_assert(sizeof(site_table) + sizeof(job_list<Job>) + sizeof(march) + sizeof(reduction) <= 4096);
     auto *device = static_cast<cuda_device *>(base);
-    const march walk = march_for(device, follows_links<Job>, VALUES > 0);
+    const march walk = march_for(device, follows_links<Job>, VALUES > 0, count);
     const unsigned blocks = walk.blocks;
     site_table table = {};
     job_list<Job> list;
-    for (int first = 0; first < count && find_table(device, &table); first += job_list<Job>::capacity) {
+    bool strong = false;
+    if constexpr (std::is_same_v<Job, sp_chebyshev_job>)
+        strong = count > 0 && jobs->strong;
+    for (int first = 0; first < count && find_table(device, &table, strong); first += job_list<Job>::capacity) {
         const int batch = std::min(count - first, +job_list<Job>::capacity);
         std::copy_n(jobs + first, batch, list.at);
         reduction to = {};

@@ -143,6 +143,10 @@ TEST_BACK_ENDS(every_operation_on_lattices) {
         2);
     run(backend, check_all, OVERRIDES(LATTICE(HEXAGONAL "cells=(37, 5, 1)"), "demag=false"), 3);
     run(backend, check_all,
+        OVERRIDES(LATTICE(HEXAGONAL "cells=(19, 40, 1); periodic=(true, true, false)"), "demag=false",
+                  "material.J=(0.1, -0.02, -0.02, 0.004, 0.006, 0.002)"),
+        2);
+    run(backend, check_all,
         OVERRIDES(LATTICE(TRICLINIC "cells=(3, 3, 2)"), "material={mu_s=(1, 2, 4)}",
                   "pairs={table=({i=0; j=2; cell=(1, -1, 0); J=-0.1; D=(0.02, -0.05, 0.03); biquadratic=0.04},"
                   "{i=1; j=1; cell=(0, 2, 1); J=0.07; D=(0, 0.04, 0.01)})}"),

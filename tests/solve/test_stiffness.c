@@ -136,3 +136,73 @@ TEST_BACK_ENDS(modes_stay_orthonormal_however_long_they_are_iterated) {
     sp_solver_close(solver);
     sp_problem_free(&problem);
 }
+
+enum { SIDE = 24, ATOMS = SIDE * SIDE * SIDE };
+
+// The shells cancel the stiffness of long waves to 1%, so exchange goes as k^4.
+static const char COMPETING[] =
+    "lattice = { type = \"sc\"; constant = 3e-10; cells = (24, 24, 24); periodic = (true, true, true); };"
+    "material = { mu_s = 1; J = (1, 0.188, -0.274, -0.161); }; demag = false;";
+
+// In tesla: the sum of J (1 - cos k . r) over the four shells.
+static double competing_exchange(const double k[3]) {
+    const double x = cos(k[0]), y = cos(k[1]), z = cos(k[2]), meV = 1.602176634e-22 / SP_BOHR_MAGNETON;
+    return meV * (2 * (3 - x - y - z) + 0.188 * 4 * (3 - x * y - y * z - z * x) - 0.274 * 8 * (1 - x * y * z) -
+                  0.161 * 4 * (3 - x * x - y * y - z * z));
+}
+
+// The factor by which the preconditioner multiplies a plane wave across m = z.
+static double response_to_wave(sp_solver *solver, sp_precision precision, double stiffening, const double k[3]) {
+    enum { STATE, WAVE, OUT, SCRATCH, FIELDS };
+    static double m[3][ATOMS], wave[3][ATOMS];
+    for (int i = 0; i < ATOMS; i++) {
+        const int x = i % SIDE, y = i / SIDE % SIDE, z = i / (SIDE * SIDE);
+        m[2][i] = 1;
+        wave[0][i] = cos(k[0] * x + k[1] * y + k[2] * z);
+    }
+    sp_block block = sp_block_allocate(solver, precision, FIELDS);
+    void *state = sp_block_field(&block, STATE), *in = sp_block_field(&block, WAVE), *out = sp_block_field(&block, OUT);
+    sp_field_upload(solver, state, precision, (double *)m);
+    sp_field_upload(solver, in, precision, (double *)wave);
+    sp_precondition(solver, precision, SP_CLOSE_INVERSE,
+                    &(sp_precondition_job){out, sp_block_field(&block, SCRATCH), in, state, stiffening}, 1);
+    const double factor = sp_field_dot_in(solver, precision, in, out) / sp_field_dot_in(solver, precision, in, in);
+    sp_block_release(solver, &block);
+    return factor;
+}
+
+TEST_BACK_ENDS(the_nearest_neighbours_invert_the_exchange_of_four_shells) {
+    static const int waves[][3] = {{0, 0, 0},  {1, 0, 0},  {1, 1, 1}, {3, 1, 0},   {4, 4, 4},
+                                   {12, 0, 0}, {12, 5, 2}, {6, 6, 6}, {12, 12, 0}, {12, 12, 12}};
+    static const double stiffenings[] = {0, 0.7, 40, 1e5};
+    sp_problem problem = text_problem(COMPETING, NULL);
+    sp_solver *solver = open_solver(&problem, (sp_solver_options){.backend = backend, .threads = 1});
+    cr_assert_not_null(solver->fitted);
+    cr_expect_eq(solver->device->strong->most_links, 6);
+    for (size_t w = 0; w < sizeof waves / sizeof *waves; w++)
+        for (size_t s = 0; s < sizeof stiffenings / sizeof *stiffenings; s++) {
+            const double unit = 2 * SP_PI / SIDE, k[3] = {unit * waves[w][0], unit * waves[w][1], unit * waves[w][2]};
+            const double found = response_to_wave(solver, SP_DOUBLE, stiffenings[s], k);
+            const double product = found * (sp_precondition_shift(solver) + stiffenings[s] + competing_exchange(k));
+            cr_expect_float_eq(product, 1, 0.6, "wave %zu at %g T: %g", w, stiffenings[s], product);
+            cr_expect_float_eq(response_to_wave(solver, SP_SINGLE, stiffenings[s], k) / found, 1, 0.01);
+        }
+    sp_solver_close(solver);
+    sp_problem_free(&problem);
+}
+
+// Its strongest links are along x alone, and tell nothing of a wave along y.
+TEST_BACK_ENDS(the_strongest_links_are_not_taken_if_weaker_ones_hold_the_sample_together) {
+    sp_problem problem = text_problem("lattice = { type = \"square\"; constant = 3e-10; cells = (24, 24, 1); };"
+                                      "material = { mu_s = 1; Ku1 = 0.01; }; demag = false;"
+                                      "pairs = { table = ({ i = 0; j = 0; cell = (1, 0, 0); J = 10; },"
+                                      "{ i = 0; j = 0; cell = (0, 1, 0); J = 3; },"
+                                      "{ i = 0; j = 0; cell = (1, 1, 0); J = 1; },"
+                                      "{ i = 0; j = 0; cell = (1, -1, 0); J = 1; }); };",
+                                      NULL);
+    sp_solver *solver = open_solver(&problem, (sp_solver_options){.backend = backend, .threads = 1});
+    cr_expect_not_null(solver->device->strong);
+    cr_expect_null(solver->fitted);
+    sp_solver_close(solver);
+    sp_problem_free(&problem);
+}

@@ -184,7 +184,7 @@ void check_sweep(test_rig *rig) {
                                      coefficient(j, 0),
                                      coefficient(j, 2),
                                      coefficient(j, 3),
-                                     j % 3};
+                                     .diagonal_shift = j % 3};
     }
     rig->operations->chebyshev(rig->device, jobs, rig->jobs);
     for (int j = 0; j < rig->jobs; j++) {

@@ -102,7 +102,7 @@ void sp_leg_states(sp_solver *solver, sp_precision precision, const sp_leg_job *
 }
 
 void sp_chebyshev(sp_solver *solver, sp_precision precision, const sp_chebyshev_job *jobs, int count) {
-    sp_submit(solver, BATCH(SP_CHEBYSHEV, NULL));
+    sp_submit(solver, BATCH(SP_CHEBYSHEV, .fields = {count > 0 && jobs->strong}));
 }
 
 void sp_turn(sp_solver *solver, sp_precision precision, const sp_turn_job *jobs, int count) {

@@ -1,10 +1,24 @@
 #include "solve/device/precondition.h"
 
-#include "base/constants.h"
+#include "solve/device/polynomial.h"
+#include "solve/device/strong_links.h"
 
 #include <math.h>
+#include <stdlib.h>
 
-enum { MAX_DEGREE = 256 };
+// The shifts that have a polynomial in L0 rise by sqrt(2), from the least to a few times the stiffest exchange.
+enum { MOST_SHIFTS = 40 };
+static const double EFFORTS[] = {SP_ROUGH_INVERSE, SP_CLOSE_INVERSE};
+// They serve if a step of Richardson's iteration leaves no more than this part of any error.
+static const double SERVES = 0.6;
+enum { TRIAL_STEPS = 10 };
+enum { MOST_TOGETHER = 64 }; // jobs, whose plans lie on the stack
+
+struct sp_fitted_inverses {
+    double least_shift;
+    int count;
+    sp_polynomial at[MOST_SHIFTS][2]; // rough and close
+};
 
 double sp_precondition_shift(const sp_solver *solver) {
     return 0.5 * solver->scales.local;
@@ -14,92 +28,53 @@ double sp_texture_stiffening(const sp_solver *solver) {
     return fmax(0, solver->scales.competing - sp_precondition_shift(solver));
 }
 
-// Degree k leaves a condition number of coth^2(k / sqrt(kappa)).
-static int degree_for(const sp_solver *solver, double effort, double stiffening) {
-    const double kappa = 1 + solver->scales.exchange_max / (sp_precondition_shift(solver) + fmax(stiffening, 0));
-    return (int)ceil(sp_clamp(effort * sqrt(kappa), 2, MAX_DEGREE));
+static void plan_in_all_links(const sp_solver *solver, double effort, double stiffening, sp_polynomial *plan) {
+    const double shift = sp_precondition_shift(solver), bound = solver->scales.exchange_max;
+    const double degree = effort * sqrt(1 + bound / (shift + fmax(stiffening, 0)));
+    sp_polynomial_for_inverse(shift + stiffening, bound, (int)ceil(sp_clamp(degree, 2, SP_MAX_DEGREE)), plan);
 }
 
-// The positive roots of Chebyshev's polynomial in Leja's order: each one's square as far as can be from those before
-// it. In any simpler order, rounding errors would grow from step to step.
-static void order_roots(int degree, double *roots) {
-    const int count = degree / 2;
-    double distances[MAX_DEGREE / 2];
-    for (int k = 0; k < count; k++) {
-        roots[k] = cos(SP_PI * (k + 0.5) / degree);
-        distances[k] = 1;
-    }
-    for (int k = 1; k < count; k++) {
-        int furthest = k;
-        for (int j = k; j < count; j++) {
-            distances[j] *= 4 * fabs(roots[j] * roots[j] - roots[k - 1] * roots[k - 1]);
-            furthest = distances[j] > distances[furthest] ? j : furthest;
-        }
-        const double root = roots[furthest];
-        roots[furthest] = roots[k];
-        distances[furthest] = distances[k];
-        roots[k] = root;
+// That of the nearest shift. Beyond the last, exchange hardly matters and the inverse falls as 1 / shift.
+static void plan_in_strong_links(const sp_solver *solver, double effort, double stiffening, sp_polynomial *plan) {
+    const sp_fitted_inverses *fitted = solver->fitted;
+    const double place = 2 * log2((sp_precondition_shift(solver) + stiffening) / fitted->least_shift);
+    const sp_polynomial *nearest = &fitted->at[lround(fmin(fmax(place, 0), fitted->count - 1))][effort > EFFORTS[0]];
+    const double scale = exp2(fmin(0, fitted->count - 1 - place) / 2);
+    plan->steps = nearest->steps;
+    for (int k = 0; k < plan->steps; k++) {
+        const double own = k == plan->steps - 1 ? scale : 1;
+        plan->step[k] =
+            (sp_step){own * nearest->step[k].of_current, own * nearest->step[k].of_source, own * nearest->step[k].of_L};
     }
 }
 
-// A polynomial as a sequence of steps, each u = of_current u + of_source r + of_A A u, with A = shift + L.
-typedef struct {
-    double of_current, of_source, of_A;
-} factor;
-
-// Richardson's iteration for A u = r from u = 0 is u += (r - A u) / theta, with theta at each root in turn, mapped onto
-// the spectrum of A. The roots come in pairs about its middle c, so with u = (2c - A) v a pair of steps is
-//   v = ((A - theta) (A - theta') v + r) / (theta theta'),
-// which reads r only once. An odd degree leaves the root c for the end. The first step starts from r itself.
-static void plan_steps(int degree, const double *roots, double middle, double half_width, factor *steps) {
-    double start = 1;
-    for (int pair = 0; pair < degree / 2; pair++) {
-        const double low = middle - half_width * roots[pair], high = middle + half_width * roots[pair];
-        if (pair == 0) {
-            start = 1 / (low * high);
-            continue;
-        }
-        *steps++ = (factor){-start, 0, start / high};
-        *steps++ = (factor){-1, 1 / (low * high), 1 / low};
-        start = 1;
-    }
-    *steps++ = (factor){2 * middle * start, 0, -start};
-    if (degree % 2 == 1)
-        *steps = (factor){1, 1 / middle, -1 / middle};
-}
-
-static void apply(sp_solver *solver, sp_precision precision, double effort, const sp_precondition_job *jobs,
-                  int count) {
-    const int most_steps = degree_for(solver, effort, 0) - 1;
-    const double half_width = solver->scales.exchange_max / 2;
-    double roots[MAX_DEGREE / 2], shifts[count];
-    factor plans[count][most_steps];
-    int steps[count];
+static void apply_together(sp_solver *solver, sp_precision precision, double effort, bool strong,
+                           const sp_precondition_job *jobs, int count) {
+    sp_polynomial plans[count];
+    int most_steps = 0;
     for (int j = 0; j < count; j++) {
-        const int degree = degree_for(solver, effort, jobs[j].stiffening);
-        steps[j] = degree - 1;
-        order_roots(degree, roots);
-        shifts[j] = sp_precondition_shift(solver) + jobs[j].stiffening;
-        plan_steps(degree, roots, shifts[j] + half_width, half_width, plans[j]);
+        (strong ? plan_in_strong_links : plan_in_all_links)(solver, effort, jobs[j].stiffening, &plans[j]);
+        most_steps = (int)fmax(most_steps, plans[j].steps);
     }
     sp_chebyshev_job jobs_of_step[count];
     for (int k = 0; k < most_steps; k++) {
         int active = 0;
         for (int j = 0; j < count; j++) {
-            if (k >= steps[j])
+            if (k >= plans[j].steps)
                 continue;
-            const bool into_out = (steps[j] - k) % 2 == 1;
-            const factor *f = &plans[j][k];
+            const bool into_out = (plans[j].steps - k) % 2 == 1;
+            const sp_step *step = &plans[j].step[k];
             void *last = into_out ? jobs[j].scratch : jobs[j].out;
             jobs_of_step[active++] = (sp_chebyshev_job){
                 .out = into_out ? jobs[j].out : jobs[j].scratch,
                 .current = k > 0 ? last : NULL,
-                .source = k == 0 || f->of_source != 0 ? jobs[j].source : NULL,
-                .onto = k == steps[j] - 1 ? jobs[j].m : NULL,
-                .of_current = f->of_current + f->of_A * shifts[j],
-                .of_source = f->of_source,
-                .of_exchange = -f->of_A,
+                .source = k == 0 || step->of_source != 0 ? jobs[j].source : NULL,
+                .onto = k == plans[j].steps - 1 ? jobs[j].m : NULL,
+                .of_current = step->of_current,
+                .of_source = step->of_source,
+                .of_exchange = -step->of_L,
                 .diagonal_shift = solver->scales.diagonal_shift,
+                .strong = strong,
             };
         }
         sp_chebyshev(solver, precision, jobs_of_step, active);
@@ -107,11 +82,81 @@ static void apply(sp_solver *solver, sp_precision precision, double effort, cons
 }
 
 // A job's steps go back and forth between three fields, so only as many jobs go together as stay in the cache.
+static void apply(sp_solver *solver, sp_precision precision, double effort, bool strong,
+                  const sp_precondition_job *jobs, int count) {
+    const int64_t cache = solver->device->cache_bytes;
+    const double fitting = cache > 0 ? (double)cache / (3 * (double)sp_field_bytes(solver, precision)) : count;
+    const int together = (int)sp_clamp(fitting, 1, MOST_TOGETHER);
+    for (int first = 0; first < count; first += together)
+        apply_together(solver, precision, effort, strong, jobs + first, (int)fmin(together, count - first));
+}
+
 void sp_precondition(sp_solver *solver, sp_precision precision, double effort, const sp_precondition_job *jobs,
                      int count) {
-    const int64_t cache = solver->device->cache_bytes;
-    const int together =
-        cache > 0 ? (int)fmax(1, (double)cache / (3 * (double)sp_field_bytes(solver, precision))) : count;
-    for (int first = 0; first < count; first += together)
-        apply(solver, precision, effort, jobs + first, (int)fmin(together, count - first));
+    apply(solver, precision, effort, solver->fitted != NULL, jobs, count);
+}
+
+void sp_invert_exchange(sp_solver *solver, sp_precision precision, double effort, const sp_precondition_job *job) {
+    apply(solver, precision, effort, false, job, 1);
+}
+
+typedef struct {
+    sp_dispersion dispersion;
+    double shift;
+} shifted;
+
+static double shifted_exchange(double x, const void *data) {
+    const shifted *s = data;
+    return s->shift + sp_dispersion_at(&s->dispersion, x);
+}
+
+// Each has the error 1 / cosh(2 effort) of Chebyshev's, and at least the degree of that for the next larger shift.
+static bool fit_inverses(sp_solver *solver, sp_fitted_inverses *fitted) {
+    const double stiffest = solver->scales.exchange_max;
+    fitted->least_shift = fmax(sp_precondition_shift(solver) / sqrt(2), stiffest / (SP_MAX_DEGREE * SP_MAX_DEGREE));
+    fitted->count = (int)sp_clamp(2 * log2(8 * stiffest / fitted->least_shift), 1, MOST_SHIFTS);
+    shifted s = {.dispersion = sp_dispersion_measure(solver, fitted->least_shift)};
+    for (int close = 0; close < 2; close++)
+        for (int k = fitted->count - 1, degree = 2; k >= 0; k--) {
+            s.shift = fitted->least_shift * exp2(k / 2.0);
+            while (!(sp_polynomial_fit(shifted_exchange, &s, s.dispersion.bound, degree, &fitted->at[k][close]) <=
+                     1 / cosh(2 * EFFORTS[close])))
+                if ((degree += 1 + degree / 8) > SP_MAX_DEGREE)
+                    return false;
+        }
+    return true;
+}
+
+// The part that is left of an error e by the last of some steps e -= P (shift + L) e.
+static double slowest_decay(sp_solver *solver) {
+    enum { ERROR, PRODUCT, CORRECTION, SCRATCH, NO_STATE, FIELDS };
+    sp_block block = sp_block_allocate(solver, SP_DOUBLE, FIELDS);
+    void *error = block.memory, *product = sp_block_field(&block, PRODUCT);
+    void *correction = sp_block_field(&block, CORRECTION), *no_state = sp_block_field(&block, NO_STATE);
+    sp_field_randomise(solver, error, 1);
+    sp_chebyshev(solver, SP_DOUBLE, &(sp_chebyshev_job){correction, .source = error, no_state, .of_current = 1}, 1);
+    sp_field_copy(solver, error, SP_DOUBLE, correction, SP_DOUBLE); // without the sites that cannot move
+    double left = INFINITY;
+    for (int step = 0; step < TRIAL_STEPS; step++) {
+        sp_field_normalise(solver, error, no_state);
+        const sp_chebyshev_job job = {product,           .source = error,
+                                      no_state,          solver->fitted->least_shift,
+                                      .of_exchange = -1, solver->scales.diagonal_shift};
+        sp_chebyshev(solver, SP_DOUBLE, &job, 1);
+        const sp_precondition_job inverse = {correction, sp_block_field(&block, SCRATCH), product, no_state,
+                                             solver->fitted->least_shift - sp_precondition_shift(solver)};
+        sp_precondition(solver, SP_DOUBLE, SP_CLOSE_INVERSE, &inverse, 1);
+        sp_sum(solver, SP_DOUBLE, &(sp_sum_job){error, NULL, {error, correction}, {1, -1}}, 1, NULL);
+        left = sqrt(sp_field_dot(solver, error, error));
+    }
+    sp_block_release(solver, &block);
+    return left;
+}
+
+void sp_preconditioner_choose(sp_solver *solver) {
+    solver->fitted = sp_strong_links_open(solver) ? sp_solver_allocate(solver, 1, sizeof *solver->fitted) : NULL;
+    if (solver->fitted && !(fit_inverses(solver, solver->fitted) && slowest_decay(solver) <= SERVES)) {
+        free(solver->fitted);
+        solver->fitted = NULL;
+    }
 }

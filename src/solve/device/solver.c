@@ -6,7 +6,9 @@
 #include "solve/device/gpu.h"
 #include "solve/device/memory.h"
 #include "solve/device/operations.h"
+#include "solve/device/precondition.h"
 #include "solve/device/scales.h"
+#include "solve/device/strong_links.h"
 
 #include <math.h>
 #include <omp.h>
@@ -52,14 +54,20 @@ sp_solver *sp_solver_open(const sp_problem *problem, const sp_solver_options *op
         snprintf(solver->choice, sizeof solver->choice, "%.3g of its %.3g GB are already taken",
                  (double)solver->device->taken / 1e9, (double)solver->device->capacity / 1e9);
     solver->told_s = omp_get_wtime();
-    if (!options->energy_only)
+    if (!options->energy_only) {
         sp_scales_estimate(solver);
+        sp_preconditioner_choose(solver);
+    }
     return solver;
 }
 
 void sp_solver_close(sp_solver *solver) {
-    if (solver)
-        solver->device->close(solver->device);
+    if (!solver)
+        return;
+    sp_hamiltonian *strong = solver->device->strong;
+    solver->device->close(solver->device);
+    sp_strong_links_free(strong);
+    free(solver->fitted);
     free(solver);
 }
 

@@ -51,6 +51,7 @@ typedef struct {
 } sp_memory_plan;
 
 typedef struct sp_queue sp_queue;
+typedef struct sp_fitted_inverses sp_fitted_inverses;
 
 // The context of one computation. Those that go together (together.h) share the problem and the device.
 typedef struct {
@@ -61,7 +62,8 @@ typedef struct {
     char choice[640];       // why `auto` took it; "" if it was named
     sp_precision precision; // of the iterations that need not be in double
     sp_scales scales;
-    double exchange_offset_J; // see sp_exchange_offset
+    sp_fitted_inverses *fitted; // see precondition.h; NULL if it takes all links
+    double exchange_offset_J;   // see sp_exchange_offset
     sp_memory_plan memory;
     sp_cost_stage stage; // to which field evaluations are charged
     int64_t evaluations[SP_COST_STAGES];

@@ -134,8 +134,8 @@ static void precondition(sp_green_work *g, double shift) {
     const double own = sp_precondition_shift(g->solver), stiffest = g->solver->scales.exchange_max;
     const sp_precondition_job job = {field(g, EXCHANGE_PART), field(g, GAP_PART), field(g, RESIDUAL),
                                      field(g, NO_STATE), shift - own};
-    sp_precondition(g->solver, g->fields.precision,
-                    EFFORT * sqrt((1 + stiffest / fmin(shift, own)) / (1 + stiffest / own)), &job, 1);
+    sp_invert_exchange(g->solver, g->fields.precision,
+                       EFFORT * sqrt((1 + stiffest / fmin(shift, own)) / (1 + stiffest / own)), &job);
 }
 
 // Applies both parts of the operator to the direction p, and returns p . A p. A diagonal shift of 2 gives the

@@ -55,7 +55,7 @@ static void smooth(const orbit *o, void *out, const void *in, const void *m) {
     }
     const double shift = sp_precondition_shift(o->solver);
     const sp_precondition_job job = {out, o->at[SCRATCH], in, m, .stiffening = o->cutoff - shift};
-    sp_precondition(o->solver, SP_DOUBLE, 1.5, &job, 1); // to 10%
+    sp_invert_exchange(o->solver, SP_DOUBLE, 1.5, &job); // to 10%
 }
 
 // Fills FIELD, GRADIENT, SMOOTH and RATE with B, g, P g / gain and dm/dt.
