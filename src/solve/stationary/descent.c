@@ -6,13 +6,16 @@
 #include <math.h>
 
 enum { MAX_PUSHES = 6 };
-enum { PATIENCE = 200 }; // iterations, after which a descent that crawls follows its valley
+enum { HOPS_A_SITE = 2 }; // on a plateau; a wall so thin that it takes more is pinned
+enum { PATIENCE = 200 };  // iterations, after which a descent that crawls follows its valley
 // A ripple is at most this part as high as its parabola is one period on.
 static const double RIPPLE = 0.1;
 // A state that slides on and on at full stride may stride by this part of that way, up to so many radians.
 static const double STRIDE_OF_SLIDE = 5e-3, LONGEST_STRIDE = 0.2;
 // Radians, after which a descent may hop down a gentle slope: one that falls by under so many flat ways in a hop.
 static const double LONG_WAY = 20, GENTLE = 3;
+// A part of the barrier: what the tolerance of the torque leaves in a soft sample, and too little to be chance.
+static const double SAME_ENERGY = 1e-2 * SP_FLAT;
 
 typedef struct {
     sp_solver *solver;
@@ -22,7 +25,7 @@ typedef struct {
     sp_descent *descent;
     void *last_rest;
     double rest_energy;
-    int iterations, hops;
+    int iterations, hops, level_hops;
     bool trapped;
     double lowest, ripple;    // the energy so far, and the height of a ripple that has the saddle's curvature
     double turn, turn_a_mark; // of spins since the last state of the trail, and between two of them
@@ -122,8 +125,12 @@ static void note_step(fall *f, sp_minimiser *minimiser) {
     minimiser->max_stride = sp_clamp(STRIDE_OF_SLIDE * f->slide, SP_STRIDE, LONGEST_STRIDE);
 }
 
+// A plateau that is longer than any texture's way through the sample is a closed valley of zero modes.
 static bool is_out_of_time(const fall *f) {
-    return f->known->iterations > 0 && f->iterations + f->hops > f->known->iterations;
+    const sp_grid *grid = &f->solver->problem->grid;
+    const double sites = fmax(grid->cells[0], fmax(grid->cells[1], grid->cells[2])) * sp_grid_sites_per_cell(grid);
+    return f->level_hops > HOPS_A_SITE * (10 + sites) ||
+           (f->known->iterations > 0 && f->iterations + f->hops > f->known->iterations);
 }
 
 // Stops at a known minimum, or where the torque vanishes.
@@ -157,14 +164,26 @@ static sp_flow_order watch_fall(sp_solver *solver, sp_minimiser *minimiser, doub
     sp_minimisers_find_directions(solver, &minimiser, 1);
     if (!at_rest && minimiser->predicted_decrease >= 1e-4 * SP_FLAT * f->height)
         return SP_FLOW_ON;
+    f->level_hops++;
     f->trapped = !hop(f, minimiser);
     return SP_FLOW_FROM_THERE;
+}
+
+// A point at rest that has the very energy of a known minimum is a shifted or turned copy of it, with the same modes.
+static sp_verdict check_landing(sp_solver *solver, const sp_known *known, double barrier, sp_descent *descent) {
+    for (const sp_minimum *minimum = known->minima; minimum < known->minima + known->count; minimum++)
+        if (minimum->point && minimum->spectrum->count > 0 && sp_spectrum_negative(minimum->spectrum, barrier) == 0 &&
+            fabs(descent->point.energy - minimum->point->energy) < SAME_ENERGY * barrier) {
+            descent->spectrum = *minimum->spectrum;
+            return SP_STABLE;
+        }
+    return sp_stability_check(solver, &descent->point, NULL, barrier, &descent->spectrum, descent->end.memory);
 }
 
 static bool descend_from(sp_solver *solver, const sp_known *known, const sp_saddle *saddle, double offset, double peak,
                          double barrier, sp_descent *descent) {
     const int minimiser_fields = sp_minimiser_field_count(solver->memory.search_depth);
-    *descent = (sp_descent){.end = sp_block_allocate(solver, SP_DOUBLE, 1)};
+    descent->end = sp_block_allocate(solver, SP_DOUBLE, 1);
     sp_block block = sp_block_allocate(solver, SP_DOUBLE, minimiser_fields + 1);
     fall f = {solver,
               known,
@@ -199,8 +218,7 @@ static bool descend_from(sp_solver *solver, const sp_known *known, const sp_sadd
         else if (descent->reached != SP_NEW_MINIMUM)
             verdict = SP_STABLE;
         else
-            verdict =
-                sp_stability_check(solver, &descent->point, NULL, barrier, &descent->spectrum, descent->end.memory);
+            verdict = check_landing(solver, known, barrier, descent);
     }
     sp_field_copy(solver, descent->end.memory, SP_DOUBLE, sp_minimiser_state(&minimiser), SP_DOUBLE);
     descent->point.m = descent->end.memory;
@@ -213,7 +231,7 @@ typedef struct {
     const sp_saddle *saddle;
     double offset, peak, barrier;
     sp_descent *descents;
-    bool landed[2];
+    bool failed;
 } pair;
 
 static void descend_one_way(sp_solver *solver, int side, void *data) {
@@ -221,9 +239,10 @@ static void descend_one_way(sp_solver *solver, int side, void *data) {
     const sp_saddle *saddle = p->saddle;
     // A point that is flat along its mode and level with where that leads lies in a minimum's valley of zero modes.
     const bool flat = saddle->spectrum.changes[saddle->spectrum.path_mode] > -SP_FLAT * p->barrier;
-    p->landed[side] = descend_from(solver, p->known, saddle, side ? p->offset : -p->offset, p->peak, p->barrier,
-                                   &p->descents[side]) &&
-                      !(flat && saddle->point.energy - p->descents[side].point.energy < SP_FLAT * p->barrier);
+    if (!p->failed && (!descend_from(solver, p->known, saddle, side ? p->offset : -p->offset, p->peak, p->barrier,
+                                     &p->descents[side]) ||
+                       (flat && saddle->point.energy - p->descents[side].point.energy < SP_FLAT * p->barrier)))
+        p->failed = true;
 }
 
 bool sp_descend_both_ways(sp_solver *solver, const sp_known *known, const sp_saddle *saddle, double room,
@@ -231,10 +250,11 @@ bool sp_descend_both_ways(sp_solver *solver, const sp_known *known, const sp_sad
     const double curvature = fabs(saddle->spectrum.values[saddle->spectrum.path_mode]) + 1e-300;
     const double peak = sp_field_normalise(solver, saddle->mode, saddle->point.m);
     const double length = fmin(sqrt(0.2 * SP_RESOLUTION * saddle->height / curvature), fmin(0.1 / peak, room / 10));
+    descents[0] = descents[1] = (sp_descent){0};
     pair both = {known, saddle, length, peak, barrier, .descents = descents};
     // Only a small sample leaves the device idle, and has memory to spare.
     sp_together(solver, 2, solver->device->stride < 1e5 ? sp_width_for(solver, 80) : 1, descend_one_way, &both);
-    return both.landed[0] && both.landed[1];
+    return !both.failed;
 }
 
 void sp_descent_free(sp_solver *solver, sp_descent *descent) {
