@@ -8,7 +8,11 @@
 enum { MAX_SLIDES = 6, MOST_LAYINGS = 2 * SP_MAX_BYPASSES };
 // Parts of the barrier, by which a saddle must lie below a known one to be worth having.
 static const double NO_GAIN = 1e-4, RIPPLE = 2 * SP_ALIKE;
-static const double ACROSS = 0.25; // the overlap of two modes
+// A geodesic that rises by this part of the barrier above the highest image crosses a ridge. One that only cuts a bend
+// of the valley, as between two places of a wall, rises less.
+static const double SLIPPED = 0.1;
+static const double WIDE_GAP = 1.5; // radians, for any spin
+static const double ACROSS = 0.25;  // the overlap of two modes
 
 typedef struct {
     sp_solver *solver;
@@ -29,6 +33,21 @@ typedef struct {
     void *off_peak;
 } attempt;
 
+// Of those beside the highest image, and those that are wide. Returns its peak.
+static double highest_gap(const attempt *a, int top, int *gap) {
+    double highest = -INFINITY;
+    for (int k = a->first; k < a->last; k++) {
+        if (k != top - 1 && k != top && a->chain->images[k].gap.max_angle < WIDE_GAP)
+            continue;
+        const double peak = sp_peak_of_gap(a->solver, a->chain, k, NULL, NULL);
+        *gap = peak > highest ? k : *gap;
+        highest = fmax(highest, peak);
+    }
+    return highest;
+}
+
+// A sharp ridge, as where a core flips, slips between two images, and the follower would fall from either. It then
+// starts on the geodesic between them.
 static bool start_at_top(attempt *a) {
     const int top = sp_chain_highest(a->chain, a->first + 1, a->last - 1);
     const sp_image *image = &a->chain->images[top];
@@ -45,15 +64,19 @@ static bool start_at_top(attempt *a) {
     const double hidden = fabs(image->minimiser.slope) * fmax(image[-1].gap.length, image->gap.length);
     a->limits.ceiling =
         point->energy + hidden + rise + fmin(SP_DOUBTFUL * a->barrier, 10 * rise + SP_RESOLUTION * a->barrier);
-    // The geodesics to its neighbours lead over the ridge, so a saddle well above them is a detour, if there is a
-    // choice.
-    if (a->refinement->misses + a->refinement->pushes < 2) {
-        const double peak =
-            fmax(sp_peak_of_gap(a->solver, a->chain, top - 1), sp_peak_of_gap(a->solver, a->chain, top));
-        a->limits.ceiling =
-            fmin(a->limits.ceiling, fmax(peak, point->energy) + 0.1 * rise + SP_RESOLUTION * a->barrier);
-    }
     a->lowest_at_first = point->energy - 0.03 * rise - 3 * image->minimiser.predicted_decrease;
+    int gap = top;
+    const double peak = fmax(highest_gap(a, top, &gap), point->energy);
+    const double just_above = peak + 0.1 * rise + SP_RESOLUTION * a->barrier;
+    // The geodesics lead over the ridge, so a saddle well above them is a detour, if there is a choice.
+    if (a->refinement->misses + a->refinement->pushes < 2)
+        a->limits.ceiling = fmin(a->limits.ceiling, just_above);
+    if (peak > point->energy + SLIPPED * fmax(rise, a->barrier)) {
+        sp_peak_of_gap(a->solver, a->chain, gap, point->m, a->saddle.mode);
+        sp_point_evaluate(a->solver, point);
+        a->limits.reach = a->chain->images[gap].gap.length / 4;
+        a->limits.ceiling = fmax(a->limits.ceiling, just_above);
+    }
     return true;
 }
 
@@ -278,6 +301,15 @@ static bool has_strayed(const attempt *a, double barrier) {
            fabs(sp_field_dot(a->solver, a->saddle.mode, way)) < ACROSS * sqrt(sp_field_dot(a->solver, way, way));
 }
 
+// A point without a negative mode that is level with one of the two minima is that minimum, shifted or turned.
+static bool is_in_valley_of_minimum(const attempt *a, double barrier) {
+    const sp_spectrum *spectrum = &a->saddle.spectrum;
+    const double energy = a->saddle.point.energy, flat = SP_FLAT * barrier;
+    return spectrum->changes[spectrum->path_mode] > -flat &&
+           fmin(fabs(energy - a->chain->images[a->first].point.energy),
+                fabs(energy - a->chain->images[a->last].point.energy)) < flat;
+}
+
 // Starts at the top of the band, converges a saddle of first order, and follows it down.
 static sp_attempt_result seek_and_join(attempt *a) {
     // A band that looks level may still hide bumps between its images. If it has many, they are under twice as high.
@@ -295,6 +327,8 @@ static sp_attempt_result seek_and_join(attempt *a) {
         return SP_MISSED;
     if (is_flat(a, energy))
         return dense ? SP_LEVEL : SP_MISSED;
+    if (is_in_valley_of_minimum(a, barrier))
+        return SP_MISSED;
     a->saddle.height = energy > a->base ? fmin(barrier, 100 * (energy - a->base)) : barrier;
     return sp_join(a->solver, a->refinement, a->first, a->last, &a->saddle, barrier,
                    !a->higher_order && a->refinement->bypasses < SP_MAX_BYPASSES);

@@ -6,15 +6,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-// A symmetry that keeps one state keeps the energy of another, and their distance.
-static bool may_be_copy(sp_solver *solver, const sp_point *point, const sp_point *end, const sp_point *kept,
-                        double barrier) {
-    if (fabs(point->energy - end->energy) > SP_FLAT * barrier)
-        return false;
-    const double distance = sp_gap_between(solver, end->m, kept->m, NULL).length;
-    return fabs(sp_gap_between(solver, point->m, kept->m, NULL).length - distance) < 0.1 * distance;
-}
-
 static void apply(sp_solver *solver, const sp_operation *operation, void *to, const void *from,
                   sp_precision precision) {
     sp_block staging = sp_block_allocate(solver, SP_DOUBLE, 1);
@@ -75,7 +66,7 @@ bool sp_move_to_end(sp_solver *solver, sp_chain *chain, const sp_known *known, c
         const sp_point *own = known->minima[end].point, *kept = known->minima[other].point;
         if ((end > 0 && end < known->count - 1) || descents[side].reached != SP_NEW_MINIMUM ||
             (descents[1 - side].reached != SP_NEW_MINIMUM && descents[1 - side].reached != other) ||
-            !may_be_copy(solver, &descents[side].point, own, kept, barrier))
+            fabs(descents[side].point.energy - own->energy) > SP_FLAT * barrier)
             continue;
         double *states[] = {sp_field_download(solver, descents[side].point.m), sp_field_download(solver, own->m),
                             sp_field_download(solver, kept->m)};

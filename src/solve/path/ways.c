@@ -66,12 +66,16 @@ static double find_peak(sp_solver *solver, sp_interpolate_job *job, const sp_ima
     }
 }
 
-double sp_peak_of_gap(sp_solver *solver, const sp_chain *chain, int index) {
+double sp_peak_of_gap(sp_solver *solver, const sp_chain *chain, int index, void *state, void *tangent) {
     sp_block fields = sp_block_allocate(solver, SP_DOUBLE, 3);
-    sp_interpolate_job job = {fields.memory, sp_block_field(&fields, 1), sp_block_field(&fields, 2), 0};
+    sp_interpolate_job job = {state ? state : fields.memory, sp_block_field(&fields, 1), sp_block_field(&fields, 2), 0};
     for (int k = 0; k < 2; k++)
         sp_chain_get(solver, chain, index + k, sp_block_field(&fields, 1 + k));
     const double peak = find_peak(solver, &job, &chain->images[index], INFINITY);
+    if (state) {
+        sp_interpolate(solver, SP_DOUBLE, &job, 1);
+        sp_tangent(solver, SP_DOUBLE, &(sp_tangent_job){job.a, state, job.b, tangent, 1, 1}, 1, NULL);
+    }
     sp_block_release(solver, &fields);
     return peak;
 }

@@ -13,8 +13,9 @@ double sp_top_of_way(const sp_chain *chain, int first);
 // -1 if there is none. A way that is left unrefined counts only if it is above the `top`.
 int sp_highest_open_way(const sp_chain *chain, double level, double top);
 
-// The highest energy on the geodesic from an image to the next, as a few points on it suggest.
-double sp_peak_of_gap(sp_solver *solver, const sp_chain *chain, int index);
+// The highest energy on the geodesic from an image to the next, as a few points on it suggest. Unless it is NULL,
+// `state` receives the highest of those, and `tangent` the geodesic's there, both in double precision.
+double sp_peak_of_gap(sp_solver *solver, const sp_chain *chain, int index, void *state, void *tangent);
 
 typedef enum {
     SP_STAYS_BELOW,
