@@ -4,6 +4,7 @@
 #include "model/geometry/lattice_grid.h"
 
 enum { SQUARINGS = 20 };
+enum { RAYS = 6, RAY_SITES = 16 };
 enum { MOST_TARGETS = 1000, SITES_AT_ONCE = 2 * SP_WORTH_THREADS };
 
 // States that one operation must take each to its partner.
@@ -103,10 +104,25 @@ static bool takes_site(const void *data, int64_t site) {
     return true;
 }
 
+// Scattered sites miss a small texture in a large sample, so these lie on rays from its anchor, along the first links.
+static bool takes_rays(const claim *c, int64_t anchor) {
+    const sp_hamiltonian *h = &c->pairing->symmetries->problem->hamiltonian;
+    for (int link = 0; link < RAYS; link++)
+        for (int64_t site = anchor, step = 0; step < RAY_SITES; step++) {
+            const sp_kind *kind = &h->kinds[h->kind_of[site]];
+            if (!takes_site(c, site))
+                return false;
+            if (link >= kind->link_count)
+                break;
+            site += h->links[kind->first_link + link].offset;
+        }
+    return true;
+}
+
 static bool takes(const pairing *p, const sp_operation *operation, const double *const *to) {
     const claim c = {p, operation, to};
-    for (int n = 1; n < p->count; n++)
-        if (!takes_site(&c, p->anchors[n]))
+    for (int n = 0; n < p->count; n++)
+        if (!takes_rays(&c, p->anchors[n]))
             return false;
     return sp_holds_everywhere(p->grid, p->anchors[0], takes_site, &c);
 }
