@@ -355,26 +355,43 @@ TEST_BACK_ENDS(a_ripple_athwart_a_flat_top_does_not_decide_the_lifetime) {
     }
 }
 
+// Mirrored if x is -1.
+static void write_honeycomb(int x, const char *more) {
+    char config[2048];
+    snprintf(config, sizeof config,
+             "lattice = { vectors = ((%d, 0, 0), (%g, 0.8660254037844386, 0), (0, 0, 1));"
+             "constant = 2.500450533591563e-10;"
+             "basis = ((0.0, 0.0, 0.0), (0.3333333333333333, 0.3333333333333333, 0.0)); cells = (17, 7, 1); };"
+             "material = { mu_s = 2.5615168135414654; J = -12.872471149562104; Ku1 = 1.8047536834298517;"
+             "alpha = 0.1; }; field = (%.17g, 1.414505758392371, -3.604035030932391); temperature = 34.9796;"
+             "initial = { type = \"uniform\"; m = (0, 0, 1); staggered = true; };"
+             "final = { type = \"uniform\"; m = (0, 0, -1); staggered = true; }; %s",
+             x, 0.5 * x, 1.1499580856192837 * x, more);
+    workspace_write("honeycomb.cfg", config);
+}
+
 // The ripples of this wall's way, along it and athwart, are under 0.01 kT, and each run refines others. The image
 // that is highest may be one of the rest. Across the whole top of 60.5 rad, with the whole ring of its helicity, it
 // takes 71 microseconds.
 Test(cpu, an_antiferromagnets_wall_lasts_as_long_in_a_mirror) {
     skip_if_sanitized();
     for (int x = -1; x <= 1; x += 2) {
-        char config[1024];
-        snprintf(config, sizeof config,
-                 "lattice = { vectors = ((%d, 0, 0), (%g, 0.8660254037844386, 0), (0, 0, 1));"
-                 "constant = 2.500450533591563e-10;"
-                 "basis = ((0.0, 0.0, 0.0), (0.3333333333333333, 0.3333333333333333, 0.0)); cells = (17, 7, 1); };"
-                 "material = { mu_s = 2.5615168135414654; J = -12.872471149562104; Ku1 = 1.8047536834298517;"
-                 "alpha = 0.1; }; field = (%.17g, 1.414505758392371, -3.604035030932391); temperature = 34.9796;"
-                 "initial = { type = \"uniform\"; m = (0, 0, 1); staggered = true; };"
-                 "final = { type = \"uniform\"; m = (0, 0, -1); staggered = true; };",
-                 x, 0.5 * x, 1.1499580856192837 * x);
-        workspace_write("honeycomb.cfg", config);
+        write_honeycomb(x, "");
         cr_expect_float_eq(lifetime("honeycomb.cfg") / 71e-6, 1, 0.1);
         expect_figure("retention_of_final.lifetime_s", 71e-6, 0.1);
     }
+}
+
+#define WALL_THROUGH(direction)                                                                                        \
+    "{ type = \"wall\"; normal = (0.866, -0.5, 0); from = (0, 0, -1); to = (0, 0, 1); staggered = true;"               \
+    "width = 6e-10; center = (4e-10, 0, 0); through = (" direction ", 0); }"
+
+// The way-points turn the wall's helicity, so the top ripple lies athwart. This wall alone has 86% of the rate above.
+Test(cpu, a_trough_is_not_crossed_along_the_ring_of_its_helicity) {
+    skip_if_sanitized();
+    write_honeycomb(1, "via = (" WALL_THROUGH("0.776, -0.63") "," WALL_THROUGH("0.63, 0.776") "," WALL_THROUGH(
+                           "-0.776, 0.63") ");");
+    cr_expect_float_eq(lifetime("honeycomb.cfg") / (71e-6 / 0.86), 1, 0.1);
 }
 
 // As it shrinks, this skyrmion has to slip off its centre, and the walk across its top ends there. The time is that of

@@ -187,9 +187,20 @@ static void walk_soft_modes(walks *w) {
     walk_chosen(w);
 }
 
+// A trough has no unstable mode, so the first to be tried is its softest that is no rotation. A walk round a ring could
+// drift until it fell to a well.
+static int way_through_trough(const sp_analysis *a, int p) {
+    const int tracked = classify_modes(a, p, -1);
+    for (int k = 0; k < tracked; k++)
+        if (a->landscape->points[p].modes[k].symmetry <= SP_TRANSLATION)
+            return k;
+    return 0;
+}
+
 bool sp_integrate_soft_modes(const sp_analysis *a, int p, const sp_modes *modes) {
     sp_harmonic_point *point = &a->landscape->points[p];
-    walks w = {a, point, modes, .tracked = classify_modes(a, p, point->unstable)};
+    const int unstable = point->is_saddle && point->m ? way_through_trough(a, p) : point->unstable;
+    walks w = {a, point, modes, .tracked = classify_modes(a, p, unstable)};
     if (!sp_directions_through(a->landscape, p))
         return true;
     walk_soft_modes(&w);
