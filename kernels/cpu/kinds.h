@@ -134,32 +134,49 @@ static inline bool blend_is_quicker(const site_table *table, int64_t site, const
     return 3 * item_count(blend) < 2 * items;
 }
 
-// Returns the bytes that the blends take. If there is room for them, it puts them there. A register shares the blend of
-// a recent one with the same kinds, so that the edges of a lattice need only a few.
-static inline size_t cpu_table_blend(const cpu_table *table, void *room) {
-    enum { RECENT = 64 };
-    const int32_t *kinds = table->sites.kind_of;
+enum { RECENT = 64 };
+
+// The last registers without a cover that had kinds of their own.
+typedef struct {
+    int64_t sites[RECENT], count;
+    bool tried[RECENT]; // for a blend
+} recent_registers;
+
+// The place of the one with this register's kinds. If there is none, this one takes the place of the oldest.
+static inline int place_among(recent_registers *recent, const int32_t *kinds, int64_t site) {
+    for (int k = 0; k < RECENT && k < recent->count; k++)
+        if (memcmp(kinds + recent->sites[k], kinds + site, LANES * sizeof *kinds) == 0)
+            return k;
+    const int place = (int)(recent->count++ % RECENT);
+    recent->sites[place] = site;
+    recent->tried[place] = false;
+    return place;
+}
+
+// Returns the bytes that the blends take. If there is room for them, it puts them there. Registers with the same kinds
+// share one. Only cut cells get one for a single register, or disorder among many shells would take kilobytes a site.
+static inline size_t cpu_table_blend(const cpu_table *table, bool cut_cells, void *room) {
     register_kind *registers = (register_kind *)table->registers;
-    int64_t recent[RECENT], drafts = 0;
+    recent_registers recent = {.count = 0};
     size_t bytes = 0;
     blend_draft draft;
     for (int64_t site = 0; site < table->sites.stride; site += LANES) {
-        register_kind *kind = &registers[site / LANES];
-        bool known = kind->cover != NO_COVER;
-        for (int k = 0; !known && k < RECENT && k < drafts; k++)
-            if ((known = memcmp(kinds + recent[k], kinds + site, LANES * sizeof *kinds) == 0))
-                kind->blend = registers[recent[k] / LANES].blend;
-        if (known)
+        if (registers[site / LANES].cover != NO_COVER)
             continue;
-        recent[drafts++ % RECENT] = site;
-        if (!blend_register(&table->sites, site, &draft) || !blend_is_quicker(&table->sites, site, &draft.counts))
-            continue;
-        if (room) {
-            site_blend *place = (site_blend *)((char *)room + bytes);
-            blend_store(&draft, place);
-            kind->blend = place;
+        const int place = place_among(&recent, table->sites.kind_of, site);
+        register_kind *first = &registers[recent.sites[place] / LANES];
+        const bool tries = !recent.tried[place] && (cut_cells || recent.sites[place] < site);
+        recent.tried[place] = recent.tried[place] || tries;
+        if (tries && blend_register(&table->sites, site, &draft) &&
+            blend_is_quicker(&table->sites, site, &draft.counts)) {
+            if (room) {
+                site_blend *blend = (site_blend *)((char *)room + bytes);
+                blend_store(&draft, blend);
+                first->blend = blend;
+            }
+            bytes += blend_bytes(&draft.counts);
         }
-        bytes += blend_bytes(&draft.counts);
+        registers[site / LANES].blend = first->blend;
     }
     return bytes;
 }

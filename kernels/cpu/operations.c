@@ -12,9 +12,9 @@ static void make_table(sp_device *device, const sp_hamiltonian *h, cpu_table_mem
         return;
     cpu_table_fill(memory->block, h, device->stride);
     const cpu_table table = cpu_table_in(memory->block, h, device->stride);
-    memory->blend_bytes = cpu_table_blend(&table, NULL);
+    memory->blend_bytes = cpu_table_blend(&table, h->has_cut_cells, NULL);
     if (memory->blend_bytes > 0 && (memory->blends = device->allocate(device, memory->blend_bytes)))
-        cpu_table_blend(&table, memory->blends);
+        cpu_table_blend(&table, h->has_cut_cells, memory->blends);
 }
 
 static bool find_table(cpu_device *device, bool strong, cpu_table *table) {

@@ -87,7 +87,7 @@ double sp_polynomial_fit(double (*f)(double x, const void *data), const void *da
         double p = c[degree - 1];
         for (int k = degree - 2; k >= 0; k--)
             p = c[k] + 2 * (t[j] - roots[k]) * p;
-        error = fmax(error, fabs(p * values[j] - 1));
+        error = fmax(error, isfinite(p) ? fabs(p * values[j] - 1) : INFINITY);
     }
     return error;
 }

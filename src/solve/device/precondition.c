@@ -111,6 +111,7 @@ static double shifted_exchange(double x, const void *data) {
 }
 
 // Each has the error 1 / cosh(2 effort) of Chebyshev's, and at least the degree of that for the next larger shift.
+// False if one takes twice the degree of that in L.
 static bool fit_inverses(sp_solver *solver, sp_fitted_inverses *fitted) {
     const double stiffest = solver->scales.exchange_max;
     fitted->least_shift = fmax(sp_precondition_shift(solver) / sqrt(2), stiffest / (SP_MAX_DEGREE * SP_MAX_DEGREE));
@@ -119,9 +120,10 @@ static bool fit_inverses(sp_solver *solver, sp_fitted_inverses *fitted) {
     for (int close = 0; close < 2; close++)
         for (int k = fitted->count - 1, degree = 2; k >= 0; k--) {
             s.shift = fitted->least_shift * exp2(k / 2.0);
+            const double most = fmin(4 + 2 * EFFORTS[close] * sqrt(stiffest / s.shift), SP_MAX_DEGREE);
             while (!(sp_polynomial_fit(shifted_exchange, &s, s.dispersion.bound, degree, &fitted->at[k][close]) <=
                      1 / cosh(2 * EFFORTS[close])))
-                if ((degree += 1 + degree / 8) > SP_MAX_DEGREE)
+                if ((degree += 1 + degree / 8) > most)
                     return false;
         }
     return true;
