@@ -6,7 +6,7 @@
 #include <math.h>
 
 enum { MAX_PUSHES = 6 };
-enum { HOPS_A_SITE = 2 }; // on a plateau; a wall so thin that it takes more is pinned
+enum { HOPS_A_SITE = 2 }; // on a plateau; a texture so small that it takes more is pinned
 enum { PATIENCE = 200 };  // iterations, after which a descent that crawls follows its valley
 // A ripple is at most this part as high as its parabola is one period on.
 static const double RIPPLE = 0.1;
@@ -14,8 +14,6 @@ static const double RIPPLE = 0.1;
 static const double STRIDE_OF_SLIDE = 5e-3, LONGEST_STRIDE = 0.2;
 // Radians, after which a descent may hop down a gentle slope: one that falls by under so many flat ways in a hop.
 static const double LONG_WAY = 20, GENTLE = 3;
-// A part of the barrier: what the tolerance of the torque leaves in a soft sample, and too little to be chance.
-static const double SAME_ENERGY = 1e-2 * SP_FLAT;
 
 typedef struct {
     sp_solver *solver;
@@ -25,7 +23,9 @@ typedef struct {
     sp_descent *descent;
     void *last_rest;
     double rest_energy;
-    int iterations, hops, level_hops;
+    int iterations, hops;
+    int idle_hops;   // on a plateau, which took it no further from the saddle
+    double furthest; // than this
     bool trapped;
     double lowest, ripple;    // the energy so far, and the height of a ripple that has the saddle's curvature
     double turn, turn_a_mark; // of spins since the last state of the trail, and between two of them
@@ -125,11 +125,12 @@ static void note_step(fall *f, sp_minimiser *minimiser) {
     minimiser->max_stride = sp_clamp(STRIDE_OF_SLIDE * f->slide, SP_STRIDE, LONGEST_STRIDE);
 }
 
-// A plateau that is longer than any texture's way through the sample is a closed valley of zero modes.
+// A wall gets ever further from the saddle, however its wire bends. A skyrmion does not, but soon crosses the sample.
+// Any other plateau is a closed valley of zero modes.
 static bool is_out_of_time(const fall *f) {
     const sp_grid *grid = &f->solver->problem->grid;
     const double sites = fmax(grid->cells[0], fmax(grid->cells[1], grid->cells[2])) * sp_grid_sites_per_cell(grid);
-    return f->level_hops > HOPS_A_SITE * (10 + sites) ||
+    return f->idle_hops > HOPS_A_SITE * (10 + sites) ||
            (f->known->iterations > 0 && f->iterations + f->hops > f->known->iterations);
 }
 
@@ -164,20 +165,11 @@ static sp_flow_order watch_fall(sp_solver *solver, sp_minimiser *minimiser, doub
     sp_minimisers_find_directions(solver, &minimiser, 1);
     if (!at_rest && minimiser->predicted_decrease >= 1e-4 * SP_FLAT * f->height)
         return SP_FLOW_ON;
-    f->level_hops++;
+    const double distance = sp_gap_between(solver, m, f->saddle->m, NULL).length;
+    f->idle_hops += distance <= f->furthest;
+    f->furthest = fmax(f->furthest, distance);
     f->trapped = !hop(f, minimiser);
     return SP_FLOW_FROM_THERE;
-}
-
-// A point at rest that has the very energy of a known minimum is a shifted or turned copy of it, with the same modes.
-static sp_verdict check_landing(sp_solver *solver, const sp_known *known, double barrier, sp_descent *descent) {
-    for (const sp_minimum *minimum = known->minima; minimum < known->minima + known->count; minimum++)
-        if (minimum->point && minimum->spectrum->count > 0 && sp_spectrum_negative(minimum->spectrum, barrier) == 0 &&
-            fabs(descent->point.energy - minimum->point->energy) < SAME_ENERGY * barrier) {
-            descent->spectrum = *minimum->spectrum;
-            return SP_STABLE;
-        }
-    return sp_stability_check(solver, &descent->point, NULL, barrier, &descent->spectrum, descent->end.memory);
 }
 
 static bool descend_from(sp_solver *solver, const sp_known *known, const sp_saddle *saddle, double offset, double peak,
@@ -218,7 +210,8 @@ static bool descend_from(sp_solver *solver, const sp_known *known, const sp_sadd
         else if (descent->reached != SP_NEW_MINIMUM)
             verdict = SP_STABLE;
         else
-            verdict = check_landing(solver, known, barrier, descent);
+            verdict =
+                sp_stability_check(solver, &descent->point, NULL, barrier, &descent->spectrum, descent->end.memory);
     }
     sp_field_copy(solver, descent->end.memory, SP_DOUBLE, sp_minimiser_state(&minimiser), SP_DOUBLE);
     descent->point.m = descent->end.memory;
