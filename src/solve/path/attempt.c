@@ -335,13 +335,12 @@ static sp_attempt_result seek_and_join(attempt *a) {
 }
 
 // A saddle that slid far from the band falls to a minimum of its own, such as a wall, which the rest of the band
-// reaches only by a detour. So where an attempt on such a way has failed, a front may take its place if that is much
-// lower. Its energy is only sampled, so this may be in vain, and is not repeated for ever.
+// reaches only by a detour. So a front may take the place of such a way if that is much lower. Its energy is only
+// sampled, so this may be in vain, and is not repeated for ever.
 static bool lay_anew(attempt *a) {
-    const sp_refinement *refinement = a->refinement;
     const double top = sp_top_of_way(a->chain, a->first);
-    return refinement->misses + refinement->pushes + refinement->bypasses > 0 && refinement->bypasses < MOST_LAYINGS &&
-           a->ceiling == INFINITY && (a->first > 0 || a->last + 1 < a->chain->count) &&
+    return a->refinement->bypasses < MOST_LAYINGS && a->ceiling == INFINITY &&
+           (a->first > 0 || a->last + 1 < a->chain->count) &&
            sp_chain_lay_anew(a->solver, a->chain, a->first, a->last, top - 0.1 * a->barrier);
 }
 
