@@ -16,7 +16,7 @@
 static spinpass_job *job;
 static char notes[4096];
 
-enum { MOST_CALLS = 100000 };
+enum { MOST_CALLS = 20000 };
 
 // Where a run is stopped: at a call of the progress callback, counted from 1.
 static struct {

@@ -49,7 +49,7 @@ Test(search_resume, it_ends_bit_for_bit_as_an_unbroken_search_and_keeps_whole_ba
     skip_if_sanitized();
     const int all = search("whole", 0);
     int fewest = all;
-    for (int stop = 1; stop < all; stop += all / 7) {
+    for (int stop = all - 2; stop > 0; stop -= all / 7) {
         search("parts", stop);
         search("parts", 1);
         const int left = search("parts", 0);

@@ -153,6 +153,7 @@ void sp_minimisers_step(sp_solver *solver, sp_minimiser *const *minimisers, int 
 
 // The minimum of E + stiffening |step|^2 / 2 is an implicit Euler step of the gradient flow, over the time
 // 1 / stiffening. The stiffening is steered so that a step turns spins by about a stride, and fades near a minimum.
+// It fades slowly, or a step would outrun a slow bend of the flow, and miss a shallow well.
 void sp_minimisers_flow(sp_solver *solver, sp_minimiser *const *minimisers, int count) {
     for (int k = 0; k < count; k++)
         minimisers[k]->angle_limit = 1.5 * minimisers[k]->stride;
@@ -162,7 +163,7 @@ void sp_minimisers_flow(sp_solver *solver, sp_minimiser *const *minimisers, int 
         if (minimiser->trial.rejections > 0)
             continue;
         const double wanted = sqrt(minimiser->trial.direction.max_site_squared);
-        minimiser->stiffening *= sp_clamp(sqrt(wanted / minimiser->stride), 0.7, 3);
+        minimiser->stiffening *= sp_clamp(sqrt(wanted / minimiser->stride), 0.9, 3);
         if (wanted > minimiser->angle_limit)
             minimiser->stiffening =
                 fmax(minimiser->stiffening, -minimiser->trial.descent / minimiser->trial.direction.squared);

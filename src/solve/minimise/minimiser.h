@@ -10,7 +10,7 @@
 
 #include "solve/device/fields.h"
 
-#define SP_STRIDE 0.05
+#define SP_STRIDE 0.035
 
 // The last step, until it has been judged.
 typedef struct {
