@@ -16,7 +16,7 @@
 static spinpass_job *job;
 static char notes[4096];
 
-enum { MOST_CALLS = 20000 };
+enum { MOST_CALLS = 100000 };
 
 // Where a run is stopped: at a call of the progress callback, counted from 1.
 static struct {
@@ -107,8 +107,10 @@ static int run_whole(const char *config) {
 static void stop_everywhere(const char *config, const char *option, const char *value) {
     assert_run(SPINPASS_OK, config, "whole", 0, OPTIONS(option, value));
     char stages[4096] = "";
+    static bool new_stage[MOST_CALLS]; // each resumed run notes its own
+    memcpy(new_stage, stop.new_stage, sizeof new_stage);
     for (int at = 1, calls = stop.calls; at <= calls && at < MOST_CALLS; at++) {
-        if (!stop.new_stage[at] && at % (1 + calls / 12) != 0)
+        if (!new_stage[at] && at % (1 + calls / 12) != 0)
             continue;
         assert_run(SPINPASS_INTERRUPTED, config, "parts", at, OPTIONS(option, value, "force", "true"));
         snprintf(stages + strlen(stages), sizeof stages - strlen(stages), "%s ", stop.stage);
