@@ -50,6 +50,8 @@ static void plan_in_strong_links(const sp_solver *solver, double effort, double 
 
 static void apply_together(sp_solver *solver, sp_precision precision, double effort, bool strong,
                            const sp_precondition_job *jobs, int count) {
+    if (count < 1)
+        return;
     sp_polynomial plans[count];
     int most_steps = 0;
     for (int j = 0; j < count; j++) {
@@ -88,7 +90,8 @@ static void apply(sp_solver *solver, sp_precision precision, double effort, bool
     const double fitting = cache > 0 ? (double)cache / (3 * (double)sp_field_bytes(solver, precision)) : count;
     const int together = (int)sp_clamp(fitting, 1, MOST_TOGETHER);
     for (int first = 0; first < count; first += together)
-        apply_together(solver, precision, effort, strong, jobs + first, (int)fmin(together, count - first));
+        apply_together(solver, precision, effort, strong, jobs + first,
+                       together < count - first ? together : count - first);
 }
 
 void sp_precondition(sp_solver *solver, sp_precision precision, double effort, const sp_precondition_job *jobs,
@@ -122,9 +125,11 @@ static bool fit_inverses(sp_solver *solver, sp_fitted_inverses *fitted) {
             s.shift = fitted->least_shift * exp2(k / 2.0);
             const double most = fmin(4 + 2 * EFFORTS[close] * sqrt(stiffest / s.shift), SP_MAX_DEGREE);
             while (!(sp_polynomial_fit(shifted_exchange, &s, s.dispersion.bound, degree, &fitted->at[k][close]) <=
-                     1 / cosh(2 * EFFORTS[close])))
-                if ((degree += 1 + degree / 8) > most)
+                     1 / cosh(2 * EFFORTS[close]))) {
+                degree += 1 + degree / 8;
+                if (degree > most)
                     return false;
+            }
         }
     return true;
 }
