@@ -104,7 +104,7 @@ static void set_rough_tolerances(sp_refinement *refinement, int first, double ba
     band->way = sp_chain_way_of(chain, first);
     band->climbing_tolerance = needs_climber(refinement, first) ? CLIMBING * rise : 0;
     band->level = sp_top_of_way(chain, first);
-    band->leniency = BELOW_TOP * fmax(care, 0.1); // or a few misses would have every image converge
+    band->leniency = BELOW_TOP * care;
 }
 
 static void set_tolerances(sp_solver *solver, sp_refinement *refinement) {
