@@ -27,7 +27,7 @@ typedef struct {
     size_t job_bytes;
     void *results; // may be NULL
     size_t result_bytes;
-    int fields[2]; // of the two blocks of a Gram matrix or a combination
+    int fields[2]; // of the two blocks of a Gram matrix or a combination; for a Chebyshev step, its `strong`
 } sp_batch;
 
 // Hands the batch to the device, or to the queue of a context that runs together with others.

@@ -140,9 +140,8 @@ static double slowest_decay(sp_solver *solver) {
     sp_block block = sp_block_allocate(solver, SP_DOUBLE, FIELDS);
     void *error = block.memory, *product = sp_block_field(&block, PRODUCT);
     void *correction = sp_block_field(&block, CORRECTION), *no_state = sp_block_field(&block, NO_STATE);
-    sp_field_randomise(solver, error, 1);
-    sp_chebyshev(solver, SP_DOUBLE, &(sp_chebyshev_job){correction, .source = error, no_state, .of_current = 1}, 1);
-    sp_field_copy(solver, error, SP_DOUBLE, correction, SP_DOUBLE); // without the sites that cannot move
+    sp_field_randomise(solver, product, 1); // and then without the sites that cannot move
+    sp_chebyshev(solver, SP_DOUBLE, &(sp_chebyshev_job){error, .source = product, no_state, .of_current = 1}, 1);
     double left = INFINITY;
     for (int step = 0; step < TRIAL_STEPS; step++) {
         sp_field_normalise(solver, error, no_state);

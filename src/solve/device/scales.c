@@ -41,13 +41,8 @@ static double strongest_field(const sp_problem *problem) {
     return strongest;
 }
 
-// The sums over a site's links and stencils, in tesla.
-typedef struct {
-    double aligning, opposing, twisting, on_site, higher_order, fourth;
-} link_sums;
-
-static link_sums sum_links(const sp_hamiltonian *h, const sp_kind *kind) {
-    link_sums sums = {0};
+sp_link_sums sp_sum_links(const sp_hamiltonian *h, const sp_kind *kind) {
+    sp_link_sums sums = {0};
     for (const sp_link *link = h->links + kind->first_link; link < h->links + kind->first_link + kind->link_count;
          link++) {
         sums.aligning += fmax(link->J, 0) / kind->moment;
@@ -136,7 +131,7 @@ void sp_scales_estimate(sp_solver *solver) {
     for (const sp_kind *kind = h->kinds; kind < h->kinds + h->kind_count; kind++) {
         if (!sp_kind_can_move(kind))
             continue;
-        const link_sums links = sum_links(h, kind);
+        const sp_link_sums links = sp_sum_links(h, kind);
         const double coupling = links.aligning + links.opposing + links.twisting;
         const double own_demag = demag * kind->moment / h->mean_moment;
         // DMI acts at the wave length where it rivals exchange, and there it is about D^2 / J strong.
@@ -161,7 +156,7 @@ void sp_scales_estimate(sp_solver *solver) {
 
     scales->diagonal_shift = opposing > 0.1 * scales->local ? frustration_shift(solver) : 2;
     for (const sp_kind *kind = h->kinds; kind < h->kinds + h->kind_count; kind++) {
-        const link_sums links = sp_kind_can_move(kind) ? sum_links(h, kind) : (link_sums){0};
+        const sp_link_sums links = sp_kind_can_move(kind) ? sp_sum_links(h, kind) : (sp_link_sums){0};
         scales->exchange_max =
             fmax(scales->exchange_max, 2 * links.aligning + scales->diagonal_shift * links.opposing + links.fourth);
     }

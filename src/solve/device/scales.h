@@ -3,6 +3,13 @@
 
 #include "solve/device/solver.h"
 
+// The sums over a site's links and stencils, in tesla.
+typedef struct {
+    double aligning, opposing, twisting, on_site, higher_order, fourth;
+} sp_link_sums;
+
+sp_link_sums sp_sum_links(const sp_hamiltonian *h, const sp_kind *kind);
+
 // Fills in solver->scales.
 void sp_scales_estimate(sp_solver *solver);
 // The torque that rounding hides in this precision, and the torque at which a point counts as stationary.

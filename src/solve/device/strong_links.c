@@ -54,18 +54,6 @@ void sp_strong_links_free(sp_hamiltonian *strong) {
     free(strong);
 }
 
-// The largest sum over a site's links of this sign, in tesla.
-static double largest_sum(const sp_hamiltonian *h, int sign) {
-    double largest = 0;
-    for (const sp_kind *kind = h->kinds; kind < h->kinds + h->kind_count; kind++) {
-        double sum = 0;
-        for (int l = 0; l < kind->link_count && sp_kind_can_move(kind); l++)
-            sum += fmax(sign * h->links[kind->first_link + l].J, 0) / kind->moment;
-        largest = fmax(largest, sum);
-    }
-    return largest;
-}
-
 enum { WAVE, WITH_STRONG, WITH_ALL, NOISE, NO_STATE, FIELDS }; // the last stays zero, and so projects nothing away
 
 // Multiplies the wave by (of_wave + of_strong L0)^steps, two steps at a time.
@@ -99,8 +87,13 @@ static void add_wave(sp_solver *solver, const sp_block *block, sp_dispersion *d)
 }
 
 sp_dispersion sp_dispersion_measure(sp_solver *solver, double softest) {
-    sp_dispersion d = {2 * largest_sum(solver->device->strong, 1),
-                       .constant = solver->scales.diagonal_shift * largest_sum(&solver->problem->hamiltonian, -1)};
+    const sp_hamiltonian *h = &solver->problem->hamiltonian, *strong = solver->device->strong;
+    sp_dispersion d = {0};
+    for (int32_t k = 0; k < h->kind_count; k++)
+        if (sp_kind_can_move(&h->kinds[k])) {
+            d.bound = fmax(d.bound, 2 * sp_sum_links(strong, &strong->kinds[k]).aligning);
+            d.constant = fmax(d.constant, solver->scales.diagonal_shift * sp_sum_links(h, &h->kinds[k]).opposing);
+        }
     sp_block block = sp_block_allocate(solver, SP_DOUBLE, FIELDS);
     sp_field_randomise(solver, sp_block_field(&block, NOISE), 0);
     // (L0 / bound)^k (1 - L0 / bound)^(n - k) passes the waves around k / n of the bound.
